@@ -1,0 +1,22 @@
+#pragma once
+
+#include "picture.h"
+
+namespace camera {
+
+// Scales a box to a column of 8x8 blocks in Y, U and V, and keeps each block's lowest frequencies.
+class DctDescriptor {
+  public:
+    static constexpr int kPlanes = 3, kBlocks = 4, kCoefficients = 6;
+    static constexpr int kLength = kPlanes * kBlocks * kCoefficients;
+
+    DctDescriptor();
+    // Orthonormal coefficients by plane, block from the top, and zigzag order.
+    void describe(const Picture& picture, const Box& box, float* coefficients);
+
+  private:
+    int16_t bases_[kCoefficients][kPatch][kPatch];
+    Sampler sampler_;
+};
+
+}  // namespace camera

@@ -1,0 +1,94 @@
+// The loops over pixels and windows. They check nothing: the stages that call them do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace camera {
+
+// How eight neighbouring output pixels are blended from 16 source pixels.
+struct alignas(16) ColumnTaps {
+    uint8_t pairs[16];
+    int8_t weights[16];  // each pair sums to 64
+    int first;
+};
+
+// Y, U and V at one resolution; the model has seven fractional bits.
+struct BackgroundRow {
+    const uint8_t* pixels[3];
+    int16_t* model[3];
+};
+
+constexpr int kSamplesToSettle = 15;
+
+constexpr int kBins = 9;
+constexpr int kCellSize = 4;
+constexpr int kBlockFeatures = 4 * kBins;
+constexpr int kBlockBytes = 48;  // padded to whole vectors
+
+constexpr int kPatch = 8;  // the side of a KLT window, and of a DCT block
+
+struct FlowPatch {
+    int16_t pixels[kPatch * kPatch], across[kPatch * kPatch], down[kPatch * kPatch];
+    int32_t across_squared, across_down, down_squared;
+};
+
+// A position between pixels, in 64ths.
+struct Subpixel {
+    const uint8_t* pixel;
+    ptrdiff_t stride;
+    int right, down;
+};
+
+struct alignas(16) WeightQuads {
+    int8_t values[16];  // four inputs for each of four output channels
+};
+
+constexpr int kChannelGroup = 16;
+constexpr int kMostCellsAtOnce = 6;
+
+struct Convolution {
+    const WeightQuads* weights;  // by channel group, kernel row, four inputs, four channels
+    const int16_t* biases;
+    const int16_t* multipliers;  // null: store the 16-bit sums
+    int channels, kernel_rows, row_bytes;
+    ptrdiff_t input_stride;
+};
+
+struct Kernels {
+    void (*halve_row)(const uint8_t* top, const uint8_t* bottom, int width, uint8_t* out);
+    void (*resample_row)(const uint8_t* top, const uint8_t* bottom, int down_q15,
+                         const ColumnTaps* taps, int groups, uint8_t* out);
+    void (*interleave_row)(const uint8_t* const planes[4], int width, uint8_t* out);
+
+    void (*compare_row)(const BackgroundRow& row, int width, int gain_q14, int threshold,
+                        uint8_t* difference, uint8_t* mask);
+    void (*learn_row)(const BackgroundRow& row, int width, int rate_q15, const uint8_t* open,
+                      uint8_t* samples);
+
+    // Four cells a group. Reads one pixel beyond them on every side.
+    void (*histogram_cells)(const uint8_t* pixels, ptrdiff_t stride, int groups, int16_t* bins,
+                            int32_t* energy);
+    void (*normalise_blocks)(const int16_t* bins, const int32_t* energy, int cells_a_row, int count,
+                             uint8_t* blocks);
+    void (*project_windows)(const uint8_t* blocks, const int* windows, int count,
+                            const int* offsets, int block_count, const int8_t* weights,
+                            int32_t* sums);
+
+    void (*cut_patch)(const Subpixel& corner, FlowPatch& patch);
+    void (*match_patch)(const Subpixel& corner, const FlowPatch& patch, int32_t mismatch[2]);
+
+    void (*project_block)(const uint8_t* block, const int16_t* bases, int count, int32_t* sums);
+
+    // Both lists go on past `count`, up to a multiple of kMostCellsAtOnce.
+    void (*convolve)(const Convolution& layer, const uint8_t* const* inputs,
+                     uint8_t* const* outputs, int count);
+};
+
+// The kernel sets that this processor can run, fastest first.
+std::vector<std::string> kernel_sets();
+const Kernels& kernels_named(const std::string& name);
+
+}  // namespace camera
