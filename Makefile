@@ -1,0 +1,72 @@
+# Each target sets up what it needs, in .venv and build/.
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+NATIVE := $(shell find native -name '*.cpp' -o -name '*.h')
+
+MODELS := camera_daemon/models
+
+.PHONY: demo test native-test sanitizer-test atom-test lint format weights network-weights cascade-weights
+
+demo: .venv/installed
+	$(BIN)/camera-daemon demo
+
+test: .venv/installed .venv/tools native-test
+	$(BIN)/pytest
+
+native-test: .venv/tools
+	$(BIN)/cmake -S . -B build/native -G Ninja -DCMAKE_BUILD_TYPE=Release
+	$(BIN)/cmake --build build/native
+	build/native/native_tests
+
+sanitizer-test: .venv/tools
+	$(BIN)/cmake -S . -B build/sanitized -G Ninja -DSANITIZE=ON -DCMAKE_CXX_FLAGS=-O1
+	$(BIN)/cmake --build build/sanitized
+	build/sanitized/native_tests
+
+# Denverton is an Atom: it has SSE4.2 and no AVX.
+atom-test: native-test
+	qemu-x86_64 -cpu Denverton build/native/native_tests
+
+lint: .venv/installed .venv/tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/tools
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+	$(BIN)/clang-format -i $(NATIVE)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml CMakeLists.txt $(NATIVE) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/tools: requirements-dev.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+# The shipped models, from the research images in ../shared. See docs/training.md.
+weights: network-weights cascade-weights
+
+LABELLED = $$(LC_ALL=C ls build/labelled/*/annotations.json)
+
+build/labelled/done: | .venv/installed
+	$(BIN)/pip install --quiet '--editable=.[train]' huggingface_hub safetensors
+	$(BENCH_ENV)/bin/python tools/complete_labels.py ../shared build/labelled
+	$(BIN)/python tools/add_masks.py ../shared build/labelled
+	touch $@
+
+cascade-weights: build/labelled/done
+	$(BIN)/camera-daemon train $(LABELLED) --out $(MODELS)/person-cascade.npz
+
+# Left to itself, glibc hands each step's tensors back to the kernel and faults them in again.
+network-weights: export MALLOC_TRIM_THRESHOLD_ = 4000000000
+network-weights: export MALLOC_MMAP_THRESHOLD_ = 1000000000
+network-weights: build/labelled/done
+	$(BIN)/camera-daemon train $(LABELLED) --out $(MODELS)/person-network.npz --method network --steps 48000

@@ -1,0 +1,1 @@
+"""A people-tracking sensor: video in, anonymous trajectories out."""

@@ -1,0 +1,105 @@
+"""The C++ core. Boxes are rows of left, top, right, bottom in working pixels.
+
+Anything of the wrong shape or out of range raises ValueError. No object is safe to share between
+threads.
+"""
+
+from collections.abc import Sequence
+
+from camera_daemon.types import Array, Boxes, Pixels, Planes
+
+def kernel_sets() -> list[str]:
+    """Those that this processor can run, fastest first."""
+
+def measure_difference(image: Planes, background: Planes) -> Pixels: ...
+def box_flow(before: Picture, after: Picture, boxes: Boxes, guesses: Array) -> Array:
+    """Per box: the shift across and down, and the share of its points that agree with it."""
+
+class Suppression:
+    def __init__(self, overlap: float, containment: float, vote: float, /) -> None: ...
+
+class Picture:
+    def __init__(self, width: int, height: int, kernel_set: str, /) -> None: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    def load(self, planes: Planes, /) -> None: ...
+
+class Background:
+    def __init__(self, width: int, height: int, /) -> None: ...
+    def compare(self, picture: Picture, threshold: int, /) -> None: ...
+    def learn(self, picture: Picture, rate: float, occupied: Boxes, /) -> None: ...
+    def foreground_share(self, boxes: Boxes, explained: Boxes = ..., /) -> Array:
+        """Per box, the share of it that is foreground and outside all of `explained`."""
+
+class DctDescriptor:
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
+        """Per box: 3 planes by 4 blocks by 6 coefficients."""
+
+class HogStage:
+    def __init__(
+        self,
+        blocks: Array,
+        weights: Array,
+        linear: Array,
+        quadratic: Array,
+        carry: float,
+        bias: float,
+        threshold: float,
+        /,
+    ) -> None: ...
+
+class HogCascade:
+    def __init__(
+        self,
+        cells_across: int,
+        cells_down: int,
+        object_width: float,
+        object_height: float,
+        stages: Sequence[HogStage],
+        /,
+    ) -> None: ...
+    def detect(
+        self,
+        picture: Picture,
+        background: Background | None,
+        tracked: Boxes,
+        smallest_height: float,
+        scale_step: float,
+        least_foreground: float,
+        suppression: Suppression | None,
+        /,
+    ) -> Array:
+        """Rows of box and score."""
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Pixels: ...
+
+class LayerWeights:
+    def __init__(
+        self, weights: Array, biases: Array, multipliers: Array, down: int, across: int, /
+    ) -> None: ...
+
+class NetworkDetector:
+    def __init__(
+        self,
+        layers: Sequence[LayerWeights],
+        output_units: Sequence[float],
+        object_height: float,
+        width: int,
+        height: int,
+        heights: Sequence[float],
+        /,
+    ) -> None: ...
+    @property
+    def work(self) -> int: ...
+    def choose(self, looks: Array, budget: int, /) -> int:
+        """A look is a box of centres and a height. Returns how many fit the budget."""
+    def detect(
+        self,
+        picture: Picture,
+        background: Background | None,
+        least_score: float,
+        suppression: Suppression | None,
+        /,
+    ) -> Array:
+        """Rows of box and score, for the chosen looks."""

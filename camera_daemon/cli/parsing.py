@@ -1,0 +1,92 @@
+"""What both commands share: one-line errors, exit statuses, and the configuration options."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from camera_daemon.config import load_config
+from camera_daemon.settings import PRESETS, Config
+from camera_daemon.types import InputError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Command = Callable[[argparse.Namespace], None]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def add_command(
+    commands: "argparse._SubParsersAction[Parser]",
+    name: str,
+    run: Command,
+    summary: str,
+    example: str,
+) -> Parser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=summary,
+        epilog=f"example:\n  {example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def at_least(lowest: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or not lowest <= int(text) < 2**31:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {lowest} or more")
+        return int(text)
+
+    return whole_number
+
+
+def add_config_options(parser: Parser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="a TOML file of settings")
+    parser.add_argument("--preset", choices=PRESETS, help="slr is Loibner's tracker")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting"
+    )
+
+
+def config_from(arguments: argparse.Namespace) -> Config:
+    given = {
+        key: getattr(arguments, key, None) for key in ("preset", "source", "publish", "state_dir")
+    }
+    options = [f"{key}={value}" for key, value in given.items() if value is not None]
+    return load_config(arguments.config, [*arguments.set, *options])
+
+
+def progress_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+
+
+def run_command(parser: Parser, argv: list[str] | None) -> int:
+    arguments = parser.parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader has seen enough; keep Python's last flush quiet
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        text = (
+            f"{error.filename}: {error.strerror}"
+            if isinstance(error, OSError) and named
+            else str(error)
+        )
+        print(f"{parser.prog}: {' '.join(text.splitlines())}", file=sys.stderr)
+        return 2
+    return 0

@@ -1,0 +1,132 @@
+"""The detectors, behind the one call that the pipeline makes."""
+
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from camera_daemon.scene.model import SceneModel
+from camera_daemon.scheduler import Scheduler, level_heights
+from camera_daemon.settings import Config
+from camera_daemon.types import Array, Boxes, InputError
+from camera_daemon.vision.cascade import Cascade, Search
+from camera_daemon.vision.model_file import SHIPPED
+from camera_daemon.vision.network import Network, NetworkModel
+from camera_daemon.vision.picture import Background, Picture
+
+# At the start nothing has moved and no height is known, so the first frames get more work.
+START_BUDGETS, START_BUDGETS_A_FRAME = 16, 5
+SWEEPS_A_SECOND, SWEPT_PLACES = 4, 8
+FULL_BUDGET_RATE = 12  # frames a second; closer frames differ less, and get down to half each
+
+
+class Request(NamedTuple):
+    time: float
+    seconds: float
+    """Since the frame before."""
+    picture: Picture
+    background: Background
+    tracked: Boxes
+    """Of the tracks that are shown."""
+    track_looks: Array
+    """Per track: the box that its centre may be in, its height, and how urgent a look is."""
+
+
+class Findings(NamedTuple):
+    boxes: Boxes
+    scores: Array
+    foreground: Array
+    looked_at: Array
+
+
+class Detector(Protocol):
+    label: str
+
+    def detect(self, request: Request) -> Findings: ...
+
+
+def _model_path(config: Config) -> Path:
+    return Path(config.detector.model or SHIPPED / f"person-{config.detector.method}.npz")
+
+
+def _check_smallest(config: Config, model_height: float) -> None:
+    if config.detector.smallest_height < model_height / 2:
+        raise InputError(
+            f"detector.smallest_height: must be at least {model_height / 2:g} for this model"
+        )
+
+
+class CascadeDetector:
+    """Scans all the foreground and around every track, at every scale."""
+
+    def __init__(self, config: Config) -> None:
+        self._cascade = Cascade.load(_model_path(config))
+        _check_smallest(config, self._cascade.window.object_height)
+        self.label, self._started = self._cascade.label, False
+        self._search = Search(
+            config.detector.smallest_height,
+            config.cascade.scale_step,
+            config.cascade.least_foreground,
+        )
+
+    def detect(self, request: Request) -> Findings:
+        mask = (
+            request.background if self._started else None
+        )  # on the first frame nothing has moved yet
+        self._started = True
+        found = self._cascade.detect(request.picture, self._search, mask, request.tracked)
+        boxes = found[:, :4]
+        return Findings(
+            boxes,
+            found[:, 4],
+            request.background.foreground_share(boxes),
+            np.ones(len(request.track_looks), bool),
+        )
+
+
+class NetworkDetector:
+    """Spends a fixed amount of work on the most urgent looks."""
+
+    def __init__(self, config: Config, scene: SceneModel) -> None:
+        self._config, self._scene = config, scene
+        self._model = NetworkModel.load(_model_path(config))
+        _check_smallest(config, self._model.height)
+        self.label = self._model.label
+        self._budget = 1e6 * config.network.budget
+        self._start_credit = START_BUDGETS * self._budget
+        self._swept = 0
+        self._parts: tuple[Network, Scheduler] | None = None
+
+    def _set_up(self, picture: Picture) -> tuple[Network, Scheduler]:
+        size = picture.width, picture.height
+        heights = level_heights(self._config.detector.smallest_height, picture.height)
+        return Network(self._model, *size, heights), Scheduler(*size, heights, self._model.aspect)
+
+    def detect(self, request: Request) -> Findings:
+        time, picture, background = request.time, request.picture, request.background
+        network, scheduler = self._parts = self._parts or self._set_up(picture)
+        extra = min(self._start_credit, START_BUDGETS_A_FRAME * self._budget)
+        self._start_credit -= extra
+        due = int(time * SWEEPS_A_SECOND)
+        sweep, self._swept = 2000 if extra else SWEPT_PLACES * (due > self._swept), due
+        agenda = scheduler.plan(
+            time,
+            self._scene,
+            request.track_looks,
+            lambda bodies: background.foreground_share(bodies, request.tracked),
+            sweep,
+        )
+        found, taken = network.detect(
+            picture,
+            background if self._config.network.difference else None,
+            agenda.looks,
+            self._budget * min(max(request.seconds * FULL_BUDGET_RATE, 0.5), 1) + extra,
+            self._config.tracker.least_score,
+        )
+        boxes = found[:, :4]
+        return Findings(
+            boxes,
+            found[:, 4],
+            background.foreground_share(boxes),
+            scheduler.record(time, agenda, taken),
+        )

@@ -1,0 +1,38 @@
+"""Writes results as MOTChallenge rows: frames and pixels both count from 1."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from camera_daemon.boxes import as_reported
+from camera_daemon.types import Box, Trajectory
+
+
+def row(frame: int, track: int, box: Box, size: tuple[int, int]) -> str:
+    box = as_reported(box)
+    left, top, right, bottom = (
+        box[0] * size[0],
+        box[1] * size[1],
+        box[2] * size[0],
+        box[3] * size[1],
+    )
+    place = f"{left + 1:.2f},{top + 1:.2f},{right - left:.2f},{bottom - top:.2f}"
+    return f"{frame},{track},{place},1,-1,-1,-1\n"
+
+
+def finished_rows(
+    trajectories: Sequence[Trajectory], times: Sequence[float], sizes: Sequence[tuple[int, int]]
+) -> Iterator[str]:
+    """Each trajectory at every frame from its first sighting to its last, by frame."""
+    clock, parts = np.array(times), [np.zeros((0, 6))]
+    for trajectory in trajectories:
+        first, last = clock.searchsorted([trajectory.times[0], trajectory.times[-1]])
+        indices = np.arange(first, last + 1)
+        edges = [
+            np.interp(clock[indices], trajectory.times, edge)
+            for edge in np.array(trajectory.boxes).T
+        ]
+        parts.append(np.column_stack([indices, np.full(len(indices), trajectory.id), *edges]))
+    table = np.concatenate(parts)
+    for index, track, left, top, right, bottom in table[np.lexsort((table[:, 1], table[:, 0]))]:
+        yield row(int(index) + 1, int(track), (left, top, right, bottom), sizes[int(index)])

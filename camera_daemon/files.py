@@ -1,0 +1,46 @@
+"""Reading the files that users type, and writing without loss."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from camera_daemon.types import InputError
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path}: larger than the limit of {most_bytes:,} bytes")
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def refuse_overwriting(output: Path, others: Iterable[Path | str | None]) -> None:
+    if any(Path(other).resolve() == output.resolve() for other in others if other):
+        raise InputError(f"{output}: this command already uses that file; choose another name")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a new file, which takes the place of `path` only if the block succeeds."""
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder")
+    if path.exists() and not path.is_file():  # a pipe or a terminal has nothing to lose
+        yield path
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    try:
+        draft.touch(target.stat().st_mode if target.exists() else 0o666, exist_ok=False)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    try:
+        yield draft
+        with draft.open() as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

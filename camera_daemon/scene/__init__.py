@@ -1,0 +1,1 @@
+"""What the camera learns of its place."""

@@ -1,0 +1,66 @@
+"""All that the camera has learned of its place. It holds no pixels."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from camera_daemon.scene.fixtures import Fixtures
+from camera_daemon.scene.heights import Heights
+from camera_daemon.scene.traffic import Traffic
+from camera_daemon.types import Array, Boxes, Trajectory
+
+TOLERATED_SURPRISE = 2.0
+PENALTY_A_SIGMA = 0.8
+LARGEST_PENALTY = 3.0  # in logits: someone on a stair, or a child, can still be found
+MOST_VAGUENESS, VAGUENESS_WEIGHT = 8, 0.35  # where nobody like it was ever seen, ask for more
+FIXTURE_FOREGROUND = 0.25  # with more than this, someone is in front of the fixture
+SURE_SCORE = 0.82
+
+
+@dataclass
+class SceneModel:
+    """Boxes are in fractions of the frame."""
+
+    heights: Heights = field(default_factory=Heights)
+    traffic: Traffic = field(default_factory=Traffic)
+    fixtures: Fixtures = field(default_factory=Fixtures)
+    revision: int = 0
+    """Goes up whenever the heights are fitted again."""
+    _next_lesson: float = 0.0
+    _next_fit: float = 0.0
+
+    def rescore(self, boxes: Boxes, scores: Array, foreground: Array) -> Array:
+        surprise, vagueness = self.heights.surprise(
+            (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3], boxes[:, 3] - boxes[:, 1]
+        )
+        odds = np.exp(
+            -(PENALTY_A_SIGMA * (abs(surprise) - TOLERATED_SURPRISE)).clip(0, LARGEST_PENALTY)
+        )
+        odds /= np.minimum(vagueness, MOST_VAGUENESS) ** VAGUENESS_WEIGHT
+        rescored = scores * odds / (scores * odds + 1 - scores)
+        if len(self.fixtures.boxes):
+            rescored[self.fixtures.cover(boxes) & (foreground < FIXTURE_FOREGROUND)] = 0
+        return np.asarray(rescored)
+
+    def learn_ends(self, finished: list[Trajectory]) -> None:
+        for trajectory in finished:
+            if trajectory.reason == "never_moved":
+                self.fixtures.add(trajectory.boxes[-1])
+            self.traffic.add(trajectory)
+
+    def learn_heights(self, time: float, boxes: Boxes, scores: Array) -> None:
+        """From the detector's own scores: rescored ones would only confirm what is believed."""
+        if time < self._next_lesson:
+            return
+        sure = boxes[(scores > SURE_SCORE) & (boxes[:, 1] > 0) & (boxes[:, 3] < 1)]
+        if not len(sure):
+            return
+        for box in sure.tolist():
+            self.heights.add(box)
+        # Quickly at first, when it saves the most work; rarely once there is little left to learn.
+        self._next_lesson = time + min(self.revision / 50, 0.3)
+        if time >= self._next_fit:
+            self.heights.fade()
+            self.heights.fit()
+            self.revision += 1
+            self._next_fit = time + min(self.revision / 20, 5)

@@ -1,0 +1,1 @@
+"""The running daemon: clocks, signals and health."""

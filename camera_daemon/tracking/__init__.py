@@ -1,0 +1,1 @@
+"""Turns detections into tracks. It sees numbers, never pixels."""

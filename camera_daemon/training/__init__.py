@@ -1,0 +1,1 @@
+"""Trainers for the detectors. They need the extras `train-cascade` or `train`."""

@@ -1,0 +1,1 @@
+"""The trainer of the int8 network."""

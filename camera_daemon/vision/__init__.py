@@ -1,0 +1,1 @@
+"""Everything that touches pixels. The only importer of the C++ core."""

@@ -1,0 +1,103 @@
+import itertools
+import json
+
+import cv2
+import numpy as np
+import pytest
+from helpers import boxes, picture_of, texture, write_video
+
+from camera_daemon.boxes import overlaps
+from camera_daemon.training.motchallenge import read_motchallenge
+from camera_daemon.vision.cascade import Cascade, Search
+
+
+def cart_scene(seed):
+    """A wide object among clutter: nothing like a person."""
+    random, image = np.random.default_rng(seed), texture(seed, 200, 140) // 2 + 70
+    for _ in range(6):
+        cv2.circle(
+            image,
+            random.integers(0, 200, 2).tolist(),
+            int(random.integers(3, 15)),
+            int(random.integers(255)),
+            -1,
+        )
+    height = int(random.integers(24, 50))
+    left, top, wheel = int(random.integers(5, 95)), int(random.integers(5, 85)), height // 5
+    cv2.rectangle(image, (left, top), (left + 2 * height, top + height - 2 * wheel), 235, -1)
+    for axle in (left + height // 2, left + 3 * height // 2):
+        cv2.circle(image, (axle, top + height - wheel), wheel, 15, -1)
+    return image, [left, top, 2 * height, height]
+
+
+def write_coco(folder, count, change=lambda coco: None):
+    (folder / "images").mkdir(exist_ok=True)
+    coco = {
+        "categories": [{"id": 5, "name": "cart"}, {"id": 6, "name": "dog"}],
+        "images": [],
+        "annotations": [],
+    }
+    for number in range(count):
+        image, box = cart_scene(number)
+        cv2.imwrite(str(folder / f"images/{number}.png"), image)
+        coco["images"].append(
+            {"id": number, "file_name": f"{number}.png", "width": 200, "height": 140}
+        )
+        coco["annotations"].append({"image_id": number, "category_id": 5, "bbox": box})
+    change(coco)
+    (folder / "annotations.json").write_text("\ufeff" + json.dumps(coco))
+    return folder
+
+
+def test_a_cascade_learns_its_label_and_shape_from_the_data(tmp_path, command):
+    command("train", write_coco(tmp_path, 60), "--out", tmp_path / "cart.npz")
+    cascade = Cascade.load(tmp_path / "cart.npz")
+    assert (cascade.label, len(cascade.stages)) == ("cart", 8)
+    assert cascade.window.object_width / cascade.window.object_height == pytest.approx(2, abs=0.1)
+    hits = 0
+    for image, (left, top, width, height) in map(cart_scene, range(100, 120)):
+        best = cascade.detect(picture_of(image), Search(22, 1.1))[:1]
+        hits += overlaps(best, boxes((left, top, left + width, top + height))).sum() > 0.5
+    assert hits >= 18
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda coco: coco["annotations"].clear(), "no boxes"),
+        (
+            lambda coco: coco["annotations"][0].update(category_id=6),
+            "cart, dog; choose one with --label",
+        ),
+        (lambda coco: coco["annotations"][0].update(bbox=[500, 0, 9, 9]), "no area in '0.png'"),
+        (lambda coco: coco["annotations"][0].update(bbox=[1, 2]), "not a COCO file"),
+        (lambda coco: coco["annotations"][0].update(image_id=77), "image 77 is not listed"),
+        (lambda coco: coco["images"][0].update(file_name="gone.png"), "'gone.png'"),
+    ],
+)
+def test_bad_data_is_refused_before_the_work(change, cause, tmp_path, refusal):
+    assert cause in refusal(
+        "train", write_coco(tmp_path, 3, change), "--out", tmp_path / "cart.npz"
+    )
+    assert not (tmp_path / "cart.npz").exists()
+
+
+def test_both_motchallenge_layouts_give_the_same_examples(two_walkers, tmp_path):
+    frames = list(itertools.islice(two_walkers.frames(), 7))
+    (truth := tmp_path / "gt.txt").write_text(
+        "1,1,11,21,30,60,1,1,1\n6,1,13,21,30,60,1,1,1\n6,2,1,1,9,9,1,1,0.1\n"
+    )
+    write_video(tmp_path / "video.mp4", frames, 15)
+    from_video = read_motchallenge(tmp_path, truth, "guard")
+    (tmp_path / "img1").mkdir()
+    for number, frame in enumerate(frames, 1):
+        cv2.imwrite(str(tmp_path / f"img1/{number:06}.png"), frame.planes[0])
+    for dataset in (from_video, read_motchallenge(tmp_path, truth, "guard")):
+        first, sixth = dataset.images
+        assert (dataset.label, first.boxes.tolist()) == ("guard", [[10, 20, 40, 80]])
+        assert (sixth.boxes.tolist(), sixth.ignored.tolist()) == (
+            [[12, 20, 42, 80]],
+            [[0, 0, 9, 9]],
+        )
+        grey = cv2.cvtColor(sixth.load(), cv2.COLOR_BGR2GRAY)
+        assert np.corrcoef(grey.ravel(), frames[5].planes[0].ravel())[0, 1] > 0.95

@@ -1,0 +1,72 @@
+import cv2
+import numpy as np
+import pytest
+from helpers import boxes, picture_of, texture
+from scipy.fft import dctn
+
+from camera_daemon import _core
+from camera_daemon.vision.appearance import Appearance
+from camera_daemon.vision.flow import box_flow
+
+BOX = boxes((130, 70, 166, 160))
+NO_GUESS = np.zeros((1, 2))
+
+
+def shifted(image, shift):
+    return cv2.warpAffine(
+        image, np.column_stack([np.eye(2), shift]), image.shape[::-1], flags=cv2.INTER_CUBIC
+    )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_klt_agrees_with_the_true_shift_and_with_opencv(seed):
+    before, shift = texture(seed, 320, 240, 3), np.random.default_rng(seed).uniform(-7, 7, 2)
+    after = shifted(before, shift)
+    [[*found, agreement]] = box_flow(picture_of(before), picture_of(after), BOX, NO_GUESS)
+    middle = np.float32([[148, 102]])
+    theirs, _, _ = cv2.calcOpticalFlowPyrLK(before, after, middle, None)
+    assert found == pytest.approx(shift, abs=0.12)
+    assert found == pytest.approx((theirs - middle)[0], abs=0.15)
+    assert agreement > 0.7
+
+
+def test_a_guess_carries_klt_beyond_its_reach():
+    before = texture(0, 320, 240)
+    flow = box_flow(
+        picture_of(before), picture_of(shifted(before, (45, 0))), BOX, np.array([[43.0, 1]])
+    )
+    assert flow[0] == pytest.approx([45, 0, 1], abs=0.1)
+
+
+def test_the_backward_check_distrusts_unrelated_and_blank_frames():
+    pictures = [picture_of(texture(seed, 320, 240)) for seed in range(11)]
+    assert (
+        np.mean([box_flow(pictures[0], other, BOX, NO_GUESS)[0, 2] for other in pictures[1:]])
+        < 0.15
+    )
+    blank = picture_of(np.full((240, 320), 90, np.uint8))
+    assert box_flow(blank, blank, BOX, NO_GUESS)[0, 2] == 0
+
+
+def test_the_dct_matches_scipy():
+    luma, blue, red = texture(0, 64, 96, 1), texture(1, 32, 48, 1), texture(2, 32, 48, 1)
+    found = _core.DctDescriptor().describe(picture_of(luma, blue, red), boxes((16, 8, 32, 72)))
+    halved = cv2.resize(luma, (32, 48), interpolation=cv2.INTER_AREA)
+    blocks = np.array([halved, blue, red], float)[:, 4:36, 8:16].reshape(3, 4, 8, 8)
+    zigzag = dctn(blocks, axes=(2, 3), norm="ortho")[..., [0, 0, 1, 2, 1, 0], [0, 1, 0, 0, 1, 2]]
+    assert found[0] == pytest.approx(zigzag.ravel(), abs=0.1)
+
+
+def test_descriptors_tell_walkers_apart(two_walkers):
+    described = []
+    for time in (0.6, 1.7):
+        picture = picture_of(*two_walkers.frame(time).planes)
+        described.append(Appearance().describe(picture, boxes(*two_walkers.truth(time).values())))
+    distance = np.linalg.norm(described[0][:, None] - described[1], axis=2)
+    assert 2 * distance.diagonal().max() < min(distance[0, 1], distance[1, 0])
+
+
+@pytest.mark.parametrize("bad", [[[0, 0, 5]], [[0, 0, 0, 5]], [[np.nan, 0, 5, 5]], [0, 0, 5, 5]])
+def test_malformed_boxes_are_refused(bad):
+    with pytest.raises(ValueError, match=r"box|columns"):
+        _core.DctDescriptor().describe(picture_of(texture(0)), np.array(bad))

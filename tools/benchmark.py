@@ -1,0 +1,172 @@
+"""Accuracy and CPU per frame, beside the peers, in one run. Prints the tables of docs/benchmark.md.
+
+python tools/benchmark.py BENCH_ENV [--ablation] [--plot docs/accuracy-cpu.svg]
+"""
+
+import argparse
+import json
+import statistics
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from contestants import SHARED, Bench, Result
+from short_clips import cut_clips
+
+BEST_PEER, FASTEST_PEER = "person-detection-0202", "person-detection-0200"
+MAIN = {
+    "default": [],
+    "default, larger budget": ["network.budget=600"],
+    "slr": ["preset=slr"],
+    "slr, no verification": ["preset=slr", "tracker.verification=false"],
+    BEST_PEER: [BEST_PEER],
+    FASTEST_PEER: [FASTEST_PEER],
+}
+ABLATION = {
+    "half the budget": ["network.budget=80"],
+    "no difference input": ["network.difference=false"],
+    "no scene model": ["scene.learn=false"],
+    "no KLT": ["tracker.flow=false"],
+    "no DCT in matching": ["tracker.verification=false"],
+    "no rejoining": ["tracker.rejoin=false"],
+    "no low scores": ["tracker.least_score=0.5"],
+    "slr's tracker": ["tracker.method=slr"],
+    "HOG cascade for the network": ["preset=slr", "tracker.method=fused", "scene.learn=true"],
+    "slr, no rejoining": ["preset=slr", "tracker.rejoin=false"],
+}
+MEASURES = ("HOTA", "MOTA", "IDF1")
+CPU = "cpu_ms_per_frame"
+Results = dict[str, dict[str, Result]]
+"""By contestant, then by video."""
+
+
+def table(title: str, heads: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    heads = list(heads)
+    print(f"\n{title}\n\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+    for row in rows:
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def mean(results: dict[str, Result], key: str) -> float:
+    return statistics.fmean(result[key] for result in results.values())
+
+
+def summary(title: str, results: Results) -> None:
+    rows = [
+        [
+            name,
+            *(mean(own, measure) for measure in MEASURES),
+            sum(result["switches"] for result in own.values()),
+            f"{mean(own, CPU):.2f}",
+            f"1/{mean(results[BEST_PEER], CPU) / mean(own, CPU):.1f}",
+        ]
+        for name, own in results.items()
+    ]
+    table(title, ["", *MEASURES, "Switches", "ms a frame", "CPU of 0202"], rows)
+
+
+def by_sequence(results: Results, preset: str, peer: str) -> None:
+    rows = [
+        [
+            video,
+            *(own[measure] for measure in (*MEASURES, "switches")),
+            results[peer][video]["HOTA"],
+            f"{own[CPU]:.2f}",
+            f"1/{results[peer][video][CPU] / own[CPU]:.1f}",
+            own["p99_over_mean"],
+        ]
+        for video, own in results[preset].items()
+    ]
+    heads = ["", *MEASURES, "Switches", "Peer's HOTA", "ms a frame", "CPU of peer", "p99 over mean"]
+    table(f"`{preset}` by sequence, beside {peer}", heads, rows)
+
+
+def stages(results: Results, video: str) -> None:
+    times = {preset: results[preset][video]["stages_ms"] for preset in ("default", "slr")}
+    rows = [
+        [preset, *(f"{own[stage]:.2f}" for stage in times["default"])]
+        for preset, own in times.items()
+    ]
+    table(f"ms a frame by stage, on {video}", ["", *times["default"]], rows)
+
+
+def plot(results: Results, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for name in MAIN:
+        point = mean(results[name], CPU), mean(results[name], "HOTA")
+        axes.scatter(*point, color="#c0392b" if name in (BEST_PEER, FASTEST_PEER) else "#1f6fb2")
+        axes.annotate(
+            name, point, xytext=(7, -10 if name == "default" else 2), textcoords="offset points"
+        )
+    axes.set(xscale="log", xlim=(1.5, 400), xlabel="CPU per frame (ms)", ylabel="mean HOTA")
+    axes.set_xticks([2, 5, 10, 20, 50, 100], ["2", "5", "10", "20", "50", "100"])
+    axes.grid(alpha=0.3)
+    figure.savefig(path, metadata={"Date": None})
+
+
+def compete(bench: Bench, contestants: dict[str, list[str]], folders: list[Path]) -> Results:
+    results: Results = {name: {} for name in contestants}
+    for folder in folders:  # the contestants take turns, so that a busy spell hits them all
+        for name, contestant in contestants.items():
+            results[name][folder.name] = bench.run(
+                contestant, folder / "video.mp4", folder / "gt.txt"
+            )
+    return results
+
+
+def record(bench: Bench, sequences: list[Path]) -> None:
+    results = compete(bench, {preset: MAIN[preset] for preset in ("default", "slr")}, sequences)
+    scores = {
+        preset: {
+            video: {key: own[key] for key in (*MEASURES, "switches")}
+            for video, own in videos.items()
+        }
+        for preset, videos in results.items()
+    }
+    (Path(__file__).parents[1] / "tests/scores.json").write_text(
+        json.dumps(scores, indent=1) + "\n"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("environment", type=Path, help="made by ../shared/bench/setup")
+    parser.add_argument("--ablation", action="store_true", help="add a row for each part left out")
+    parser.add_argument(
+        "--cold-starts", action="store_true", help="add 3 s clips, and the empty ones"
+    )
+    parser.add_argument("--avx", action="store_true", help="allow all instruction sets")
+    parser.add_argument("--plot", type=Path)
+    parser.add_argument("--record", action="store_true", help="only write tests/scores.json")
+    arguments = parser.parse_args()
+    bench = Bench(arguments.environment, like_atom=not arguments.avx)
+    sequences = sorted(path.parent for path in SHARED.glob("data/score/*/video.mp4"))
+    if arguments.record:
+        record(bench, sequences)
+        return
+    print(f"Timing: {bench.method}.")
+    results = compete(bench, MAIN | (ABLATION if arguments.ablation else {}), sequences)
+    summary("Means over the sequences", results)
+    by_sequence(results, "default", BEST_PEER)
+    by_sequence(results, "slr", FASTEST_PEER)
+    stages(results, "PETS09-S2L1")
+    if arguments.plot:
+        plot(results, arguments.plot)
+    if arguments.cold_starts:
+        pair = {name: MAIN[name] for name in ("default", BEST_PEER)}
+        with tempfile.TemporaryDirectory() as folder:
+            summary("3 s clips", compete(bench, pair, cut_clips(sequences, Path(folder))))
+        clips = sorted(SHARED.glob("data/clips/empty-*.mp4"))
+        rows = [
+            [name, *(bench.run(own, clip, None)["tracks"] for clip in clips)]
+            for name, own in pair.items()
+        ]
+        table("False tracks", ["", *(clip.stem for clip in clips)], rows)
+
+
+if __name__ == "__main__":
+    main()

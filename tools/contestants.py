@@ -1,0 +1,68 @@
+"""Runs a preset or a peer on a video, each in its own process, and scores it independently."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+AS_ATOM = SHARED / "bench/as_atom.py"
+NO_CPUID_FAULTING = 77
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Bench:
+    environment: Path
+    """Made by shared/bench/setup."""
+    like_atom: bool
+
+    @cached_property
+    def hides_avx(self) -> bool:
+        probe = subprocess.run(
+            [sys.executable, AS_ATOM, os.devnull], capture_output=True, check=False
+        )
+        return self.like_atom and probe.returncode != NO_CPUID_FAULTING
+
+    @property
+    def method(self) -> str:
+        if self.hides_avx:
+            return "AVX hidden from both sides by as_atom.py"
+        if self.like_atom:
+            return "no CPUID faulting here, so oneDNN is capped at SSE4.1 and our kernels at SSE4.2"
+        return "all instruction sets on both sides"
+
+    def run(self, contestant: list[str], video: Path, truth: Path | None) -> Result:
+        """A contestant is a peer's name, or settings for `camera-daemon track`."""
+        python = self.environment / "bin/python"
+        with tempfile.TemporaryDirectory() as folder:
+            rows = Path(folder) / "rows.txt"
+            if contestant and "=" not in contestant[0]:
+                result = self._timed(python, SHARED / "bench/peer.py", contestant[0], video, rows)
+            else:
+                settings = [
+                    f"--set={setting}"
+                    for setting in contestant + ["picture.kernels=sse42"] * self.like_atom
+                ]
+                daemon = Path(sys.executable).with_name("camera-daemon")
+                result = self._timed(
+                    sys.executable, daemon, "track", video, "--out", rows, "--timing", *settings
+                )
+            result["tracks"] = len({row.split(",")[1] for row in rows.read_text().splitlines()})
+            if truth:
+                result |= json.loads(
+                    subprocess.check_output([python, SHARED / "bench/score.py", truth, rows])
+                )
+        return result
+
+    def _timed(self, python: Path | str, *arguments: Path | str) -> Result:
+        limits = runpy.run_path(str(AS_ATOM))["READ_AT_START"] if self.like_atom else {}
+        command = [python, *[AS_ATOM] * self.hides_avx, *arguments]
+        result: Result = json.loads(subprocess.check_output(command, env=os.environ | limits))
+        return result
