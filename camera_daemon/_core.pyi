@@ -6,7 +6,7 @@ threads.
 
 from collections.abc import Sequence
 
-from camera_daemon.types import Array, Boxes, Pixels, Planes
+from camera_daemon.arrays import Array, Boxes, Pixels, Planes
 
 def kernel_sets() -> list[str]:
     """Those that this processor can run, fastest first."""
@@ -24,14 +24,29 @@ class Picture:
     def width(self) -> int: ...
     @property
     def height(self) -> int: ...
-    def load(self, planes: Planes, /) -> None: ...
+    def load(self, planes: Planes, full_range: bool = False) -> None: ...
+    def luma(self, octave: int, /) -> Pixels:
+        """A copy, at the working size halved `octave` times."""
 
 class Background:
     def __init__(self, width: int, height: int, /) -> None: ...
     def compare(self, picture: Picture, threshold: int, /) -> None: ...
+    def learned(self, plane: int, /) -> Pixels:
+        """At half size. What has not yet been seen free of people is grey."""
     def learn(self, picture: Picture, rate: float, occupied: Boxes, /) -> None: ...
     def foreground_share(self, boxes: Boxes, explained: Boxes = ..., /) -> Array:
         """Per box, the share of it that is foreground and outside all of `explained`."""
+
+class Boundaries:
+    def __init__(self, lines: Sequence[Array], zones: Sequence[Array], width: float, /) -> None:
+        """Each is rows of x and y, in frame heights."""
+    def advance(self, steps: Array, states: Array, /) -> Array:
+        """A step is a row of `states`, x, y and a margin. Returns rows of step, shape and change.
+
+        Shapes count through the lines and then the zones. A state is a point for each shape, NaN
+        at first, and is changed in place.
+        """
+    def in_any_zone(self, points: Array, /) -> Array: ...
 
 class DctDescriptor:
     def describe(self, picture: Picture, boxes: Boxes, /) -> Array:

@@ -3,7 +3,8 @@
 import lap
 import numpy as np
 
-from camera_daemon.types import Array, Box, Boxes
+from camera_daemon.arrays import Array, Boxes
+from camera_daemon.types import Box
 
 NO_BOXES: Boxes = np.zeros((0, 4))
 OVERHANG = 0.2  # of the part in view

@@ -5,10 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.scheduler import Scheduler, level_heights
 from camera_daemon.settings import Config
-from camera_daemon.types import Array, Boxes, InputError
+from camera_daemon.types import InputError
 from camera_daemon.vision.cascade import Cascade, Search
 from camera_daemon.vision.model_file import SHIPPED
 from camera_daemon.vision.network import Network, NetworkModel

@@ -71,6 +71,7 @@ class HealthMessage(Envelope, kw_only=True):
     config_revision: str
 
 
+Event = JoinEvent
 Message = FrameMessage | TrajectoryMessage | JoinEvent | HealthMessage
 TOPICS: dict[str, type[Message]] = {
     kind.topic: kind for kind in (FrameMessage, TrajectoryMessage, JoinEvent, HealthMessage)

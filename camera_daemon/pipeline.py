@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from camera_daemon.arrays import Boxes, Frame
 from camera_daemon.detectors import CascadeDetector, Detector, NetworkDetector, Request
+from camera_daemon.outcome import Outcome
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.settings import Config
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.slr import SlrTracker
 from camera_daemon.tracking.tracker import Evidence, Tracker
-from camera_daemon.types import Boxes, EndReason, Frame, Outcome
+from camera_daemon.types import EndReason
 from camera_daemon.vision.appearance import Appearance
 from camera_daemon.vision.flow import box_flow
 from camera_daemon.vision.picture import Background, new_picture, working_size

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.scene.grid import cells_of
 from camera_daemon.scene.model import SceneModel
-from camera_daemon.types import Array, Boxes
 
 LEVEL_STEP = math.sqrt(2)
 TALLEST = 1.3  # frame heights

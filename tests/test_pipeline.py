@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from helpers import PRESETS, boxes, track, trajectories
 
+from camera_daemon.arrays import Frame
 from camera_daemon.boxes import overlaps
 from camera_daemon.sources.simulated import Camera, SimulatedScene
 from camera_daemon.sources.walker import Walker
-from camera_daemon.types import Frame
 from camera_daemon.vision.network import Network
 
 RED = (50, 50, 170)

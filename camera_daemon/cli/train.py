@@ -6,12 +6,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from camera_daemon.arrays import Array
 from camera_daemon.cli.parsing import progress_bar
 from camera_daemon.files import refuse_overwriting, replacing
 from camera_daemon.training.coco import read_coco
 from camera_daemon.training.dataset import Dataset, common_label
 from camera_daemon.training.motchallenge import read_motchallenge
-from camera_daemon.types import Array, InputError
+from camera_daemon.types import InputError
 from camera_daemon.vision.model_file import save_model
 
 NEEDS = {"cascade": ("sklearn", "train-cascade"), "network": ("torch", "train")}

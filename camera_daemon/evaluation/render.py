@@ -11,8 +11,10 @@ import av
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Frame
 from camera_daemon.files import replacing
-from camera_daemon.types import Array, Frame, InputError, Outcome, Sighting
+from camera_daemon.outcome import Outcome, Sighting
+from camera_daemon.types import InputError
 
 TRAIL_S = 3.0
 TICKS_A_SECOND = 90_000

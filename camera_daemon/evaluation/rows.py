@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from camera_daemon.boxes import as_reported
-from camera_daemon.types import Box, Trajectory
+from camera_daemon.outcome import Trajectory
+from camera_daemon.types import Box
 
 
 def row(frame: int, track: int, box: Box, size: tuple[int, int]) -> str:

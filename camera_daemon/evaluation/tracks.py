@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from camera_daemon.arrays import Array
 from camera_daemon.boxes import best_pairs, overlaps
 from camera_daemon.evaluation.truth import TrackRows
-from camera_daemon.types import Array
 
 MATCHING_OVERLAP = 0.5
 HOTA_OVERLAPS = np.arange(0.05, 0.99, 0.05)

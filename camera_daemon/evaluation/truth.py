@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.files import read_text
-from camera_daemon.types import Array, Boxes, InputError
+from camera_daemon.types import InputError
 
 MOST_BYTES = 512 << 20
 LARGEST_NUMBER = 2**53

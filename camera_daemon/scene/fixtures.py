@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.boxes import NO_BOXES, overlaps
-from camera_daemon.types import Array, Box, Boxes
+from camera_daemon.types import Box
 
 MOST_FIXTURES = 64
 SAME_OVERLAP = 0.5

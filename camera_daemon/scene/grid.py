@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from camera_daemon.types import Array
+from camera_daemon.arrays import Array
 
 COLUMNS, ROWS = 16, 16
 CELLS = COLUMNS * ROWS

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from camera_daemon.arrays import Array
 from camera_daemon.scene.grid import CELLS, cell_of
-from camera_daemon.types import Array, Box
+from camera_daemon.types import Box
 
 SPREAD = 0.09  # of people's heights and their boxes, as a share of the height
 FOOT_NOISE = 0.05

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
+from camera_daemon.outcome import Trajectory
 from camera_daemon.scene.fixtures import Fixtures
 from camera_daemon.scene.heights import Heights
 from camera_daemon.scene.traffic import Traffic
-from camera_daemon.types import Array, Boxes, Trajectory
 
 TOLERATED_SURPRISE = 2.0
 PENALTY_A_SIGMA = 0.8

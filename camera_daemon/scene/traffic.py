@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from camera_daemon.arrays import Array
+from camera_daemon.outcome import Trajectory
 from camera_daemon.scene.grid import CELLS, cell_of
-from camera_daemon.types import Array, Box, Trajectory
+from camera_daemon.types import Box
 
 WALKED, ENTERED, VANISHED = range(3)
 MEMORY = 200  # walkers through a cell, after which older ones fade

@@ -7,8 +7,10 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
+from camera_daemon.arrays import Frame
 from camera_daemon.config import publish_endpoint, revision, state_dir
 from camera_daemon.messages import SourceState
+from camera_daemon.outcome import Outcome
 from camera_daemon.pipeline import Pipeline
 from camera_daemon.service.health import Health
 from camera_daemon.service.scene_store import load_scene, save_scene, scene_path
@@ -16,7 +18,7 @@ from camera_daemon.settings import Config
 from camera_daemon.sources.opening import SIMULATED, Source, open_source
 from camera_daemon.stream.composing import frame_message, record_messages
 from camera_daemon.stream.publisher import Publisher, publishing
-from camera_daemon.types import EndReason, Frame, InputError, Outcome
+from camera_daemon.types import EndReason, InputError
 
 MOST_LAG_S = 1.0  # further behind than this, frames are dropped
 LONGEST_DROP_S = 0.5  # but never all of them

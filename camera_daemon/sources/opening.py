@@ -4,8 +4,9 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Protocol
 
+from camera_daemon.arrays import Frame
 from camera_daemon.sources.video import Video
-from camera_daemon.types import Frame, InputError
+from camera_daemon.types import InputError
 
 SIMULATED = "simulated"
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Frame
 from camera_daemon.sources.walker import Walker
-from camera_daemon.types import Array, Box, Frame
+from camera_daemon.types import Box
 
 SUBPIXEL_BITS = 4
 

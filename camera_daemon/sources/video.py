@@ -8,7 +8,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from camera_daemon.types import LONGEST_SIDE, Frame, InputError
+from camera_daemon.arrays import Frame
+from camera_daemon.types import LONGEST_SIDE, InputError
 
 # FFmpeg would play text as a terminal, and one picture as a film.
 NOT_VIDEO = ("tty", "bin", "xbin", "adf", "idf", "image2")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from camera_daemon.types import Array
+from camera_daemon.arrays import Array
 
 Colour = tuple[int, int, int]
 """Blue, green, red."""

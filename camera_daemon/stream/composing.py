@@ -12,7 +12,8 @@ from camera_daemon.messages import (
     TrackNow,
     TrajectoryMessage,
 )
-from camera_daemon.types import Box, Outcome, Sighting, Trajectory
+from camera_daemon.outcome import Outcome, Sighting, Trajectory
+from camera_daemon.types import Box
 
 PATH_SPACING_S = 0.19  # five points a second
 
@@ -37,7 +38,7 @@ def _path(trajectory: Trajectory) -> list[PathPoint]:
 def frame_message(sightings: list[Sighting], label: str, time_ns: int) -> FrameMessage:
     tracks = [
         TrackNow(track, label, as_reported(box), _foot(box), velocity, seen)
-        for track, box, velocity, seen in sightings
+        for track, box, velocity, seen, _ in sightings
     ]
     return FrameMessage(time_ns=time_ns, tracks=tracks)
 

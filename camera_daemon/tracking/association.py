@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.boxes import areas, shared_areas
 from camera_daemon.tracking.tracker import Track, distances
-from camera_daemon.types import Array, Boxes
 
 CENTRE_SPREAD = (0.05, 0.06)  # of a detection around the true centre, in heights
 HEIGHT_SPREAD = 0.09

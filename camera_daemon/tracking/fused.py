@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.boxes import best_pairs, overlaps
+from camera_daemon.outcome import Outcome
 from camera_daemon.settings import TrackerSettings
 from camera_daemon.tracking.association import hidden_shares, look_fit, motion_fit
 from camera_daemon.tracking.fused_track import HIDDEN, FusedTrack
 from camera_daemon.tracking.rejoining import rejoin
 from camera_daemon.tracking.tracker import Evidence, Tracker
-from camera_daemon.types import Array, Box, Boxes, Outcome
+from camera_daemon.types import Box
 
 FLOW_AGREEMENT = 0.3
 FLOW_MISSED_S = 0.5
@@ -132,7 +134,7 @@ class FusedTracker(Tracker[FusedTrack]):
             return
         if not unseen and age < REJOINING_AGE_S and self.settings.rejoin:
             rejoin(self.tracks, track, outcome)
-        self._confirm(track)
+        self._confirm(track, outcome)
         in_view = self._share_in_view(track)
         at_exit = track.missed_s > 0 and self._is_exit(self._in_fractions(track.path.boxes[-1]))
         track.shown = not at_exit and track.is_credible(self.time, in_view)

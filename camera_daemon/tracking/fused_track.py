@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from camera_daemon.arrays import Array
 from camera_daemon.tracking.tracker import Track
-from camera_daemon.types import Array, Box
+from camera_daemon.types import Box
 
 CLEAR_SCORE = 0.8  # the Kalman filter's noise is that of a detection this sure
 QUALITY_MEMORY_S = 0.5

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from camera_daemon.outcome import Join, Outcome
 from camera_daemon.tracking.tracker import Track, TrackKind
-from camera_daemon.types import Join, Outcome
 
 NEAR = 0.25  # heights: how far from its prediction someone reappears at once
 STRAYING = 0.15  # and how much further for each second unseen

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from camera_daemon.arrays import Array
 from camera_daemon.boxes import overlaps
+from camera_daemon.outcome import Outcome
 from camera_daemon.tracking.rejoining import rejoin
 from camera_daemon.tracking.tracker import Evidence, Track, Tracker, distances
-from camera_daemon.types import Array, Box, Outcome
+from camera_daemon.types import Box
 
 FLOW_AGREEMENT = 0.25
 DOUBT = 2.0  # the cascade's boxes lie on a coarse grid of places and scales
@@ -121,7 +123,7 @@ class SlrTracker(Tracker[SlrTrack]):
         ):
             if self.settings.verification and self.settings.rejoin:
                 rejoin(self.tracks, track, outcome)
-            self._confirm(track)
+            self._confirm(track, outcome)
         unseen = self.time - track.last_seen
         track.shown = track.id is not None and unseen < TENTATIVE_SHOWN_S
         if 0 < self.time - track.last_detected < LEAVING_S and self._share_in_view(track) < 0.5:

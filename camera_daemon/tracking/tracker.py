@@ -3,14 +3,17 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
+from camera_daemon.outcome import Outcome, Sighting, Start, Trajectory
 from camera_daemon.settings import TrackerSettings
 from camera_daemon.tracking.motion import Motion
 from camera_daemon.tracking.path import Path
-from camera_daemon.types import Array, Box, Boxes, EndReason, Outcome, Sighting, Trajectory
+from camera_daemon.types import Box, EndReason
 
 LOOK_SIGMAS = 1.5
 WIDEST_LOOK = 0.3  # heights
@@ -59,7 +62,7 @@ class Tracker(ABC, Generic[TrackKind]):
         self.settings, self.width, self.height = settings, width, height
         self.tracks: list[TrackKind] = []
         self.time = 0.0
-        self._ids = itertools.count(1)
+        self.ids: Iterator[int] = itertools.count(1)
 
     @abstractmethod
     def follows_flow(self, track: TrackKind) -> bool:
@@ -123,7 +126,7 @@ class Tracker(ABC, Generic[TrackKind]):
             if track.id is not None and track.shown:
                 velocity = motion.x.velocity / self.width, motion.y.velocity / self.height
                 outcome.sightings.append(
-                    Sighting(track.id, self._in_fractions(motion.box), velocity, seen)
+                    Sighting(track.id, self._in_fractions(motion.box), velocity, seen, track.moved)
                 )
         return outcome
 
@@ -133,8 +136,11 @@ class Tracker(ABC, Generic[TrackKind]):
             self._close(track, reason, outcome)
         return outcome
 
-    def _confirm(self, track: TrackKind) -> None:
-        track.id = track.id or next(self._ids)
+    def _confirm(self, track: TrackKind, outcome: Outcome) -> None:
+        if track.id is None:
+            track.id = next(self.ids)
+            first = self._in_fractions(track.path.boxes[0])
+            outcome.started.append(Start(track.id, track.born, first))
 
     def _judge_all(self, outcome: Outcome) -> None:
         for track in self.tracks[:]:

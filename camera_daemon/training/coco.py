@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from camera_daemon.arrays import Boxes
 from camera_daemon.boxes import from_corner_and_size
 from camera_daemon.files import read_text
 from camera_daemon.training.dataset import Dataset, LabelledImage, read_image
-from camera_daemon.types import LONGEST_SIDE, Boxes, InputError
+from camera_daemon.types import LONGEST_SIDE, InputError
 
 MOST_BYTES = 1 << 30
 
@@ -60,7 +61,8 @@ def _labelled(path: Path, image: _Image, annotations: list[_Annotation]) -> Labe
     for annotation in annotations:
         left, top, width, height = annotation.bbox
         in_image = -width < left < image.width and -height < top < image.height
-        if not (in_image and 0 < min(width, height) <= max(width, height) < 2 * LONGEST_SIDE):
+        placed = in_image or annotation.iscrowd  # a region to ignore does no harm outside
+        if not (placed and 0 < min(width, height) <= max(width, height) < 2 * LONGEST_SIDE):
             raise InputError(
                 f"{path}: the box {list(annotation.bbox)} has no area in {image.file_name!r}"
             )

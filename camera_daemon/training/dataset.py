@@ -7,7 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from camera_daemon.types import LONGEST_SIDE, Array, Boxes, InputError, Pixels
+from camera_daemon.arrays import Array, Boxes, Pixels
+from camera_daemon.types import LONGEST_SIDE, InputError
 
 
 @dataclass(frozen=True, eq=False)

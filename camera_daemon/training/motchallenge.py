@@ -7,12 +7,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Pixels
 from camera_daemon.boxes import areas
 from camera_daemon.evaluation.render import to_bgr
 from camera_daemon.evaluation.truth import read_truth
 from camera_daemon.sources.video import Video
 from camera_daemon.training.dataset import Dataset, LabelledImage, read_image
-from camera_daemon.types import Array, InputError, Pixels
+from camera_daemon.types import InputError
 
 FRAME_STEP = 5  # neighbouring frames teach the same
 LEAST_VISIBLE = 0.25

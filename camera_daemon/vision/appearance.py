@@ -3,7 +3,7 @@
 import numpy as np
 
 from camera_daemon import _core
-from camera_daemon.types import Array, Boxes
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.vision.picture import Picture
 
 # The sides and ends of a box are mostly background.

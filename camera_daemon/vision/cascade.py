@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from camera_daemon import _core
+from camera_daemon.arrays import Array, Boxes, Pixels
 from camera_daemon.boxes import NO_BOXES
-from camera_daemon.types import Array, Boxes, Pixels
 from camera_daemon.vision.model_file import reading_model
 from camera_daemon.vision.picture import Background, Picture
 

@@ -9,7 +9,8 @@ from tokenize import TokenError
 
 import numpy as np
 
-from camera_daemon.types import Array, InputError
+from camera_daemon.arrays import Array
+from camera_daemon.types import InputError
 
 FORMAT_VERSION = 1
 MOST_BYTES = 32 << 20

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from camera_daemon import _core
-from camera_daemon.types import Array
+from camera_daemon.arrays import Array
 from camera_daemon.vision.model_file import reading_model
 from camera_daemon.vision.picture import SHORTEST_SIDE, Background, Picture
 

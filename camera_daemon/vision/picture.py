@@ -3,7 +3,8 @@
 import math
 
 from camera_daemon import _core
-from camera_daemon.types import Frame, InputError, Pixels, Planes
+from camera_daemon.arrays import Frame, Pixels, Planes
+from camera_daemon.types import InputError
 
 Picture = _core.Picture
 Background = _core.Background

@@ -27,16 +27,27 @@ void bind_picture(py::module_& module) {
         .def(py::init<int, int, const std::string&>())
         .def_readonly("width", &Picture::width)
         .def_readonly("height", &Picture::height)
-        .def("load", [](Picture& picture, const Planes& planes) {
-            const auto views = views_of(planes);
-            py::gil_scoped_release unlocked;
-            picture.load(views);
-        });
+        .def("luma",
+             [](const Picture& picture, int octave) {
+                 require(octave >= 0 && octave <= picture.planes[0].last_octave(),
+                         "no such octave");
+                 return to_array(picture.planes[0].octave(octave));
+             })
+        .def(
+            "load",
+            [](Picture& picture, const Planes& planes, bool full_range) {
+                const auto views = views_of(planes);
+                py::gil_scoped_release unlocked;
+                picture.load(views, full_range);
+            },
+            py::arg("planes"), py::arg("full_range") = false);
 }
 
 void bind_background(py::module_& module) {
     py::class_<Background>(module, "Background")
         .def(py::init<int, int>())
+        .def("learned", [](const Background& background,
+                           size_t plane) { return to_array(background.learned(plane)); })
         .def("compare", &Background::compare, Unlocked())
         .def("learn",
              [](Background& background, const Picture& picture, double rate,
@@ -154,6 +165,8 @@ void bind_network(py::module_& module) {
 
 }  // namespace
 
+void bind_boundaries(py::module_& module);
+
 PYBIND11_MODULE(_core, module) {
     py::class_<Suppression>(module, "Suppression").def(py::init<double, double, double>());
     bind_picture(module);
@@ -161,6 +174,7 @@ PYBIND11_MODULE(_core, module) {
     bind_patches(module);
     bind_cascade(module);
     bind_network(module);
+    bind_boundaries(module);
 }
 
 }  // namespace camera::bindings

@@ -95,6 +95,19 @@ const Foreground& Background::foreground(std::span<const Box> explained) {
     return unexplained_;
 }
 
+Plane Background::learned(size_t plane) const {
+    require(plane < model_.size(), "there are three planes");
+    Plane out;
+    out.resize(samples_.width(), samples_.height());
+    for (int y = 0; y < out.height(); ++y) {
+        for (int x = 0; x < out.width(); ++x) {
+            const bool settled = samples_.row(y)[x] == kSamplesToSettle;
+            out.row(y)[x] = uint8_t(settled ? model_[plane].row(y)[x] >> 7 : 128);
+        }
+    }
+    return out;
+}
+
 void measure_difference(const Kernels& kernels, const std::array<PlaneView, 3>& image,
                         const std::array<PlaneView, 3>& background, Plane& out) {
     const int width = image[0].width, height = image[0].height;

@@ -20,6 +20,9 @@ class Background {
     const Foreground& foreground(std::span<const Box> explained = {});
     const Pyramid& difference() const { return difference_; }
 
+    // One plane of the model. What has not yet been seen free of people is grey.
+    Plane learned(size_t plane) const;
+
     const int width, height;
 
   private:

@@ -17,13 +17,17 @@ Picture::Picture(int width, int height, const std::string& kernel_set)
       height(height),
       planes{Pyramid(width, height, 0), Pyramid(width, height, 1), Pyramid(width, height, 1)} {}
 
-void Picture::load(const std::array<PlaneView, 3>& source) {
+void Picture::load(const std::array<PlaneView, 3>& source, bool full_range) {
     for (size_t index = 0; index < source.size(); ++index) {
         const PlaneView& plane = source[index];
         require(std::min(plane.width, plane.height) >= 1 &&
                     std::max(plane.width, plane.height) <= kLongestSide,
                 "a plane must be from 1 to 8192 pixels a side");
-        scale_into(plane, planes[index].base());
+        Plane& base = planes[index].base();
+        scale_into(plane, base);
+        const int levels = index ? 224 : 219;
+        for (int y = 0; full_range && y < base.height(); ++y)
+            kernels.rescale_row(base.row(y), base.width(), levels * 32768 / 255, 16);
         planes[index].build(kernels);
     }
 }

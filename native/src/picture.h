@@ -11,8 +11,8 @@ class Picture {
   public:
     Picture(int width, int height, const std::string& kernel_set);
 
-    // Takes Y, U and V of any size and scales them.
-    void load(const std::array<PlaneView, 3>& source);
+    // Takes Y, U and V of any size and scales them. All stages work in the limited range.
+    void load(const std::array<PlaneView, 3>& source, bool full_range = false);
 
     const Kernels& kernels;
     const int width, height;

@@ -53,7 +53,7 @@ inline void load_noise(camera::Picture& picture, int width, int height, unsigned
             pixel = uint8_t(std::clamp(between(random, -255, 510), 0, 255));
         views[plane] = {pixels[plane].data(), across, down, across};
     }
-    picture.load(views);
+    picture.load(views, seed % 2);
 }
 
 // Some far outside the picture, some tiny, some larger than it.

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from helpers import PRESETS, write_video
 
+from camera_daemon.arrays import Frame
 from camera_daemon.evaluation.truth import read_result
 from camera_daemon.sources.video import Video
-from camera_daemon.types import Frame
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from helpers import boxes
 
+from camera_daemon.outcome import Trajectory
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.service.scene_store import load_scene, save_scene
 from camera_daemon.sources.simulated import Camera
-from camera_daemon.types import Trajectory
 
 CAMERAS = {
     "mast": Camera(elevation=8, tilt=30),

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from helpers import write_video
 
+from camera_daemon.arrays import Frame
 from camera_daemon.sources.video import Video
-from camera_daemon.types import Frame, InputError
+from camera_daemon.types import InputError
 from camera_daemon.vision.picture import working_size
 
 FORMS = {

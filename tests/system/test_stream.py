@@ -17,9 +17,9 @@ from helpers import ROOT
 
 from camera_daemon.client import ProtocolError, Subscriber
 from camera_daemon.messages import FrameMessage, HealthMessage, TrajectoryMessage
+from camera_daemon.outcome import Join, Outcome
 from camera_daemon.stream.composing import record_messages
 from camera_daemon.stream.publisher import publishing
-from camera_daemon.types import Join, Outcome
 
 BIN = Path(sys.executable).parent
 PATIENCE_S = 60

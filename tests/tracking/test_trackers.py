@@ -5,10 +5,10 @@ import pytest
 from helpers import boxes, trajectories
 
 from camera_daemon.config import load_config
+from camera_daemon.outcome import Join
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.slr import SlrTracker
 from camera_daemon.tracking.tracker import Evidence
-from camera_daemon.types import Join
 
 RED, BLUE, FLOOR = np.eye(3)
 RATE = 10

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes, Pixels
 from camera_daemon.boxes import areas, overlaps, shared_areas
 from camera_daemon.training.dataset import Dataset, LabelledImage, is_whole
-from camera_daemon.types import Array, Boxes, InputError, Pixels
+from camera_daemon.types import InputError
 from camera_daemon.vision.cascade import Cascade, Search
 from camera_daemon.vision.picture import SHORTEST_SIDE, Picture, new_picture
 

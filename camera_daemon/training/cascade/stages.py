@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn.svm import SVC, LinearSVC
 
-from camera_daemon.types import Array, Pixels
+from camera_daemon.arrays import Array, Pixels
 from camera_daemon.vision.cascade import BLOCK_FEATURES, Stage
 
 FEATURE_UNIT = 1 / 424

@@ -6,11 +6,11 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
+from camera_daemon.arrays import Array
 from camera_daemon.training.network.camera import Camera
 from camera_daemon.training.network.material import Material
 from camera_daemon.training.network.targets import BOX, CELL_X, CELL_Y, COUNTS, SCORE, targets
 from camera_daemon.training.network.tiles import TileMaker, View
-from camera_daemon.types import Array
 
 ROWS, COLUMNS = 4, 4
 MISTAKE_LOGIT = -1.0

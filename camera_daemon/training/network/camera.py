@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Planes
 from camera_daemon.training.network.material import OUTSIDE
 from camera_daemon.training.network.tiles import TILE, Tile, region
-from camera_daemon.types import Array, Planes
 from camera_daemon.vision.picture import measure_difference
 
 LEVELS = np.linspace(0, 1, 256)

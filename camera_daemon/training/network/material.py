@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes, Pixels
 from camera_daemon.training.dataset import (
     Dataset,
     LabelledImage,
@@ -12,7 +13,6 @@ from camera_daemon.training.dataset import (
     read_image,
     typical_aspect,
 )
-from camera_daemon.types import Array, Boxes, Pixels
 
 OUTSIDE = (128, 128, 128, 0)
 SMALLEST_EXAMPLE = 30

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from camera_daemon.arrays import Array
 from camera_daemon.training.network.material import OUTSIDE
-from camera_daemon.types import Array
 
 # Channels, kernel and stride (rows, columns). Each output cell sees 72 x 40 pixels.
 LAYERS = (

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from camera_daemon.arrays import Array
 from camera_daemon.training.network.tiles import HEIGHT, HEIGHT_RANGE, TILE, Tile
-from camera_daemon.types import Array
 
 CELL_X = np.arange(1, TILE, 4)
 CELL_Y = np.arange(1, TILE, 8)

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Array, Boxes
 from camera_daemon.training.network.material import Material, warp
-from camera_daemon.types import Array, Boxes
 
 TILE = 96
 HEIGHT = 48

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import torch
 
+from camera_daemon.arrays import Array
 from camera_daemon.training.dataset import Dataset
 from camera_daemon.training.network.batches import Batch, serve_batches
 from camera_daemon.training.network.material import Material
@@ -18,7 +19,6 @@ from camera_daemon.training.network.model import Network
 from camera_daemon.training.network.optimiser import Optimiser
 from camera_daemon.training.network.targets import loss
 from camera_daemon.training.network.tiles import HEIGHT, View
-from camera_daemon.types import Array
 
 WARM_UP_STEPS = 200
 QUANTISED_SHARE = 0.04

@@ -37,6 +37,13 @@ inline void resample_row(const uint8_t* top, const uint8_t* bottom, int down_q15
     }
 }
 
+inline void rescale_row(uint8_t* pixels, int width, int gain_q15, int offset) {
+    const Vector gain = splat16(gain_q15), lift = splat16(offset);
+    auto rescaled = [&](int x) { return add16(scale_q15(load_widened(pixels + x), gain), lift); };
+    for (int x = 0; x < width; x += 16)
+        store(pixels + x, narrow_to_u8(rescaled(x), rescaled(x + 8)));
+}
+
 inline void interleave_row(const uint8_t* const planes[4], int width, uint8_t* out) {
     for (int x = 0; x < width; x += 8) {
         const Vector first = interleave8_low(load_low(planes[0] + x), load_low(planes[1] + x));

@@ -8,8 +8,8 @@
 namespace camera::KERNEL_SET {
 
 extern const Kernels table;
-const Kernels table = {halve_row, resample_row,    interleave_row,   compare_row,
-                       learn_row, histogram_cells, normalise_blocks, project_windows,
-                       cut_patch, match_patch,     project_block,    convolve};
+const Kernels table = {halve_row,   resample_row,    rescale_row,      interleave_row,  compare_row,
+                       learn_row,   histogram_cells, normalise_blocks, project_windows, cut_patch,
+                       match_patch, project_block,   convolve};
 
 }  // namespace camera::KERNEL_SET
