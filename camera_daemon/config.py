@@ -1,10 +1,11 @@
-"""Builds the configuration from a preset, a TOML file and `KEY=VALUE` overrides, in that order."""
+"""Builds the configuration from a preset, a template, a file and `KEY=VALUE`, in that order."""
 
-import difflib
+import datetime
 import hashlib
 import os
 import re
 import tomllib
+import zoneinfo
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,23 +13,29 @@ from typing import Any
 import msgspec
 
 from camera_daemon.files import read_text
+from camera_daemon.geometry import check_geometry
+from camera_daemon.redaction import redacted
 from camera_daemon.settings import PRESETS, Config
 from camera_daemon.types import InputError
 
 MOST_BYTES = 1 << 20
+INSTALLED = Path("/etc/camera-daemon/config.toml")
+INSTALLED_STATE = "/var/lib/camera-daemon"
 Values = dict[str, Any]
 
 
-def _flattened(table: Values, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Values, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        if isinstance(value, dict) and not prefix and (value or key in Config.__struct_fields__):
-            yield from _flattened(value, f"{key}.")
+        is_known = key in Config.__struct_fields__
+        if isinstance(value, dict) and not prefix and key not in SHAPES and (value or is_known):
+            yield from flattened(value, f"{key}.")
         else:
             yield prefix + key, value
 
 
-DEFAULTS = dict(_flattened(msgspec.to_builtins(Config())))
-PATHS = ("source", "state_dir", "detector.model")
+SHAPES = ("lines", "zones", "masks", "rooms")
+PATHS = ("template", "source", "state_dir", "detector.model", "video.credentials")
+DEFAULTS = dict(flattened(msgspec.to_builtins(Config())))
 
 
 def _convert(values: Values) -> Config:
@@ -39,48 +46,106 @@ def _convert(values: Values) -> Config:
     return msgspec.convert(nested, Config, strict=False)  # overrides arrive as text
 
 
-def _checked(values: Values, origin: str) -> Values:
+def _explained(key: str, value: Any, error: msgspec.ValidationError) -> str:
+    cause, _, place = str(error).partition(" - at `")
+    if key in SHAPES and (found := re.search(r"\[(\d+)]\.?([^`]*)", place)):
+        shape = value[int(found[1])]
+        name = shape.get("name") if isinstance(shape, dict) else None
+        key = f"{key[:-1]} {repr(name) if name else int(found[1]) + 1} {found[2]}".rstrip()
+    return f"{key}: {cause[0].lower()}{cause[1:]}"
+
+
+def _checked(values: Values, origin: object) -> Values:
     for key, value in values.items():
         if key not in DEFAULTS:
+            import difflib
+
             similar = difflib.get_close_matches(key.lower(), DEFAULTS, 1)
             hint = f"; did you mean {similar[0]}?" if similar else ""
             raise InputError(f"{origin}: unknown setting {key!r}{hint}")
+        for room in value if key == "rooms" and isinstance(value, list) else ():
+            if isinstance(room, dict) and re.fullmatch(r"\d?\d:\d\d", str(room.get("reset_at"))):
+                room["reset_at"] = f"{room['reset_at']:0>5}:00"
         try:
             _convert({key: value})
         except msgspec.ValidationError as error:
-            cause = re.sub(r" - at `.*", "", str(error))
-            raise InputError(f"{origin}: {key}: {cause[0].lower()}{cause[1:]}") from None
+            raise InputError(f"{origin}: {_explained(key, value, error)}") from None
     return values
 
 
-def _read(path: Path) -> Values:
+def _toml(text: str, origin: object) -> Values:
     try:
-        table = tomllib.loads(read_text(path, MOST_BYTES))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
-    values = _checked(dict(_flattened(table)), str(path))
+        raise InputError(f"{origin}: not valid TOML: {error}") from None
+
+
+def _read(path: Path, text: str | None = None) -> Values:
+    table = _toml(read_text(path, MOST_BYTES) if text is None else text, path)
+    values = _checked(dict(flattened(table)), path)
     for key in values.keys() & PATHS:  # a service has no useful working folder
         if values[key] != "simulated" and "://" not in values[key]:
-            values[key] = str(path.parent / os.path.expanduser(values[key]))  # noqa: PTH111
+            values[key] = str(path.absolute().parent / os.path.expanduser(values[key]))  # noqa: PTH111
     return values
 
 
-def load_config(path: Path | None = None, overrides: Sequence[str] = ()) -> Config:
-    values = _read(path) if path else {}
-    for override in overrides:
-        key, equals, value = override.partition("=")
-        if not equals:
-            raise InputError(f"command line: {override!r} is not KEY=VALUE")
-        values |= _checked({key.strip(): value.strip()}, "command line")
-    config = _convert(dict(_flattened(PRESETS[values.get("preset", "default")])) | values)
+def _over_template(site: Values) -> Values:
+    """A site's shape replaces the template's of the same name, and adds to the others."""
+    template = _read(Path(site["template"]))
+    if "template" in template:
+        raise InputError(f"{site['template']}: a template cannot have a template")
+    values = template | site
+    for key in site.keys() & template.keys() & set(SHAPES):
+        own = {shape["name"] for shape in site[key]}
+        values[key] = [shape for shape in template[key] if shape["name"] not in own] + site[key]
+    return values
+
+
+def _override(text: str) -> Values:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or "://" in key:
+        raise InputError(f"command line: {redacted(text)!r} is not KEY=VALUE")
+    is_list = key in (*SHAPES, "floor.points", "floor.matrix")
+    given = _toml(f"list = {value}", f"command line: {key}")["list"] if is_list else value
+    return _checked({key: given}, "command line")
+
+
+def load_config(
+    path: Path | None = None, overrides: Sequence[str] = (), text: str | None = None
+) -> Config:
+    """With `text`, as if the file at `path` held that."""
+    own = _read(path, text) if path else {}
+    given = {key: value for override in overrides for key, value in _override(override).items()}
+    if template := given.get("template") or own.get("template"):
+        own = _over_template(own | {"template": template})
+    values = own | given
+    config = _convert(dict(flattened(PRESETS[values.get("preset", "default")])) | values)
     if config.tracker.least_score > config.tracker.start_score:
         raise InputError("tracker.least_score: must not be above tracker.start_score")
+    check_geometry(config)
+    site_timezone(config)
     return config
 
 
+def shown(config: Config) -> Values:
+    """Every setting by its dotted key, without secrets."""
+    source = config.source and redacted(config.source)
+    return dict(flattened(msgspec.to_builtins(config))) | {"source": source}
+
+
 def revision(config: Config) -> str:
-    """Equal for equal settings."""
-    return hashlib.sha256(msgspec.json.encode(config)).hexdigest()[:12]
+    """Equal for equal settings. A hash of a password could be guessed, so they are left out."""
+    return hashlib.sha256(msgspec.json.encode(shown(config))).hexdigest()[:12]
+
+
+def site_timezone(config: Config) -> datetime.tzinfo | None:
+    """None is the system's, as in `datetime`."""
+    try:
+        return zoneinfo.ZoneInfo(config.timezone) if config.timezone else None
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"timezone: {config.timezone!r} is not a name like Europe/Vienna"
+        ) from None
 
 
 def state_dir(config: Config) -> Path:
@@ -89,5 +154,6 @@ def state_dir(config: Config) -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "camera-daemon"
 
 
-def publish_endpoint(config: Config) -> str:
-    return config.publish or f"ipc://{state_dir(config) / 'stream.sock'}"
+def local_endpoint(config: Config, name: str) -> str:
+    """Of the socket `stream`, `replay` or `control` in the state folder."""
+    return f"ipc://{state_dir(config) / name}.sock"

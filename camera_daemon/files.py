@@ -1,9 +1,9 @@
 """Reading the files that users type, and writing without loss."""
 
 import os
-import secrets
+import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from camera_daemon.types import InputError
@@ -32,9 +32,14 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    draft = target.with_name(f".{os.urandom(4).hex()}{path.suffix}")
     try:
-        draft.touch(target.stat().st_mode if target.exists() else 0o666, exist_ok=False)
+        draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+        if target.exists():  # root may edit a file that the service's user must still read
+            old = target.stat()
+            draft.chmod(old.st_mode)
+            with suppress(PermissionError):
+                os.chown(draft, old.st_uid, old.st_gid)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     try:
@@ -44,3 +49,19 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+class InPlaceFile:
+    """A few bytes that change often. A write is whole or nothing, and needs no new disk space."""
+
+    SIZE = 512  # one sector
+
+    def __init__(self, path: Path) -> None:
+        self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        weakref.finalize(self, os.close, self._file)
+
+    def read(self) -> bytes:
+        return os.pread(self._file, self.SIZE, 0).strip()
+
+    def write(self, content: bytes) -> None:
+        os.pwrite(self._file, content.ljust(self.SIZE - 1) + b"\n", 0)

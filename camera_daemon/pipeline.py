@@ -1,23 +1,31 @@
 """The one path from a frame to tracks. It reads no clock and opens no socket."""
 
+import copy
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from camera_daemon.arrays import Boxes, Frame
-from camera_daemon.detectors import CascadeDetector, Detector, NetworkDetector, Request
+from camera_daemon.arrays import Array, Boxes, Frame
+from camera_daemon.boxes import NO_BOXES
+from camera_daemon.detectors import CascadeDetector, Detector, Findings, NetworkDetector, Request
 from camera_daemon.outcome import Outcome
+from camera_daemon.scene.boundaries import Masks
+from camera_daemon.scene.counter import Counter
 from camera_daemon.scene.model import SceneModel
-from camera_daemon.settings import Config
+from camera_daemon.settings import Config, Section
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.slr import SlrTracker
 from camera_daemon.tracking.tracker import Evidence, Tracker
 from camera_daemon.types import EndReason
 from camera_daemon.vision.appearance import Appearance
+from camera_daemon.vision.condition import ConditionMonitor
 from camera_daemon.vision.flow import box_flow
-from camera_daemon.vision.picture import Background, new_picture, working_size
+from camera_daemon.vision.picture import SHORTEST_SIDE, Background, new_picture, working_size
 
+AROUND_TRACKING = {"floor", "counts", "video", "journal"}
+SAME_ASPECT = 0.03
 HOLD_MARGIN = 0.04  # heights: a box is never exact, and limbs stick out
 
 
@@ -36,6 +44,16 @@ class _View:
         )
 
 
+def _tracking_settings(config: Config) -> Config:
+    """Without what can change under a running track."""
+    sections = {
+        name: getattr(config, name)
+        for name in Config.__struct_fields__
+        if isinstance(getattr(config, name), Section)
+    }
+    return Config(**{name: sections[name] for name in sections.keys() - AROUND_TRACKING})
+
+
 class Pipeline:
     def __init__(
         self,
@@ -44,40 +62,96 @@ class Pipeline:
         scene: SceneModel | None = None,
     ) -> None:
         """`stage_done` is told each stage's name as it ends, for whoever holds a stopwatch."""
-        self._config, self._stage_done = config, stage_done
+        self._stage_done = stage_done
         self.scene = scene or SceneModel()
-        self._detector: Detector = (
-            CascadeDetector(config)
-            if config.detector.method == "cascade"
-            else NetworkDetector(config, self.scene)
-        )
+        self.counter, self.monitor = Counter(), ConditionMonitor()
+        self.aspect: float | None = None
+        self._ids = itertools.count(1)
+        self._view: _View | None = None
+        self._set_up(config)
+        self._lay_out(config)
+
+    def reconfigure(self, config: Config) -> Outcome:
+        """Tracks go on unless the way of tracking changes. An error leaves everything as it was."""
+        outcome = Outcome()
+        if _tracking_settings(config) != _tracking_settings(self._config):
+            self._set_up(config)
+            outcome = self.finish("stopped")
+        self._lay_out(config)
+        return outcome
+
+    def _set_up(self, config: Config) -> None:
+        new_picture(SHORTEST_SIDE, SHORTEST_SIDE, config.picture.kernels)  # refuses now, not later
+        # A cold start copies this one, since the model's file may be gone by then.
+        self._unused_detector = self._new_detector(config)
+        self._detector = copy.copy(self._unused_detector)
         self.label = self._detector.label
         self._appearance = Appearance()
-        self._view: _View | None = None
 
-    def step(self, frame: Frame) -> Outcome:
-        view = self._view = self._view or _View(self._config, self.scene, frame)
+    def _new_detector(self, config: Config) -> Detector:
+        if config.detector.method == "cascade":
+            return CascadeDetector(config)
+        return NetworkDetector(config, self.scene)
+
+    def _lay_out(self, config: Config) -> None:
+        self._config, self._masks = config, Masks(config.masks)
+        self.counter.reshape(config.lines, config.zones, self.aspect or 1)
+
+    def step(self, frame: Frame, detect: bool = True) -> Outcome:
+        """Without `detect`, optical flow alone carries the tracks over this frame."""
+        earlier = Outcome()
+        if not self.aspect or abs(frame.aspect / self.aspect - 1) > SAME_ASPECT:
+            earlier, self.aspect = self.finish("source_lost"), frame.aspect
+            self._lay_out(self._config)
+        view = self._view = self._view or self._new_view(frame)
         seconds = max(frame.time - view.tracker.time, 0)
         view.picture, view.previous = view.previous, view.picture
-        view.picture.load(frame.planes)
+        view.picture.load(frame.planes, frame.full_range)
         self._stage_done("picture")
         view.background.compare(view.picture, self._config.background.threshold)
         self._stage_done("background")
         self._predict(view, frame.time, seconds)
-        evidence = self._observe(view, frame.time, seconds)
-        outcome = view.tracker.update(evidence)
+        outcome = view.tracker.update(self._observe(view, frame.time, seconds, detect))
         self._stage_done("tracker")
         rate = min(seconds / self._config.background.memory_s, 1)
         view.background.learn(view.picture, rate, self._occupied(view.tracker))
         self._stage_done("background")
         if self._config.scene.learn:
             self.scene.learn_ends(outcome.finished)
+        self.monitor.watch(frame.time, view.picture)
+        outcome.events = earlier.events + self.counter.update(frame.time, outcome)
+        outcome.finished[:0] = earlier.finished
         self._stage_done("scene")
         return outcome
 
+    def _new_view(self, first: Frame) -> _View:
+        view = _View(self._config, self.scene, first)
+        view.tracker.ids, view.tracker.time = self._ids, first.time
+        return view
+
     def finish(self, reason: EndReason) -> Outcome:
-        """Ends every open track."""
-        return self._view.tracker.finish(reason) if self._view else Outcome()
+        """Ends every open track. The next frame is a cold start, but for the scene model."""
+        view, self._view = self._view, None
+        if not view:
+            return Outcome()
+        self._detector = copy.copy(self._unused_detector)
+        outcome = view.tracker.finish(reason)
+        outcome.events = self.counter.update(view.tracker.time, outcome, final=True)
+        return outcome
+
+    @property
+    def working_size(self) -> tuple[int, int] | None:
+        return (self._view.picture.width, self._view.picture.height) if self._view else None
+
+    def background(self) -> Array | None:
+        """Y, U and V at half size, and grey where a person may have been learned."""
+        if not self._view:
+            return None
+        planes = np.array([self._view.background.learned(plane) for plane in range(3)])
+        still = [track for track in self._view.tracker.tracks if not track.moved]
+        for left, top, right, bottom in self._view.tracker.boxes(still).clip(0).astype(int) // 2:
+            planes[:, top:bottom, left:right] = 128
+        return planes
 
     def _predict(self, view: _View, time: float, seconds: float) -> None:
         tracker, flows = view.tracker, {}
@@ -96,14 +170,20 @@ class Pipeline:
         tracker.predict(time, flows)
         self._stage_done("tracker")
 
-    def _observe(self, view: _View, time: float, seconds: float) -> Evidence:
+    def _observe(self, view: _View, time: float, seconds: float, detect: bool) -> Evidence:
         tracker = view.tracker
         predicted = tracker.boxes()
         shown = predicted[[track.shown or track.id is None for track in tracker.tracks]]
-        boxes, scores, foreground, looked_at = self._detector.detect(
-            Request(time, seconds, view.picture, view.background, shown, tracker.looks())
+        boxes, scores, foreground, looked_at = (
+            self._detector.detect(
+                Request(time, seconds, view.picture, view.background, shown, tracker.looks())
+            )
+            if detect
+            else Findings(NO_BOXES, np.zeros(0), np.zeros(0), np.zeros(len(predicted), bool))
         )
         self._stage_done("detector")
+        if self._config.masks:
+            scores = scores * ~self._masks.cover(boxes * view.to_fractions)
         if self._config.scene.learn and len(boxes):
             fractions = boxes * view.to_fractions
             self.scene.learn_heights(time, fractions, scores)

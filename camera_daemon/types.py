@@ -15,5 +15,15 @@ class InputError(Exception):
     """Something the user gave cannot be used. The text is one line: what, and why."""
 
 
+def one_line(error: InputError | OSError) -> str:
+    is_about_file = isinstance(error, OSError) and error.filename
+    text = (
+        f"{error.filename}: {error.strerror}"
+        if isinstance(error, OSError) and is_about_file
+        else str(error)
+    )
+    return " ".join(text.splitlines())
+
+
 def foot(box: Box) -> Point:
     return (box[0] + box[2]) / 2, box[3]

@@ -1,8 +1,11 @@
 import os
+import subprocess
+from functools import partial
 
 import pytest
-from helpers import SHARED, write_video
+from helpers import BIN, SHARED, free_port, write_video
 
+from camera_daemon.cli.ctl import main as ctl_main
 from camera_daemon.cli.daemon import main
 from camera_daemon.sources.simulated import SimulatedScene
 from camera_daemon.sources.walker import Walker
@@ -58,10 +61,26 @@ def command(capsys):
 
 
 @pytest.fixture
+def ctl(capsys):
+    """Runs camera-ctl, and returns what it printed."""
+
+    def run(*arguments):
+        assert ctl_main([str(argument) for argument in arguments]) == 0, capsys.readouterr().err
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def ctl_refusal(refusal):
+    return partial(refusal, main=ctl_main)
+
+
+@pytest.fixture
 def refusal(capsys):
     """Runs camera-daemon, and returns the one line with which it refused."""
 
-    def run(*arguments):
+    def run(*arguments, main=main):
         try:
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
@@ -71,3 +90,29 @@ def refusal(capsys):
         return lines[0]
 
     return run
+
+
+@pytest.fixture
+def state(tmp_path_factory):
+    return tmp_path_factory.mktemp("s") / "new"  # a socket's path must be short
+
+
+@pytest.fixture
+def start():
+    """Starts a program of the environment, or any by its full path, and ends it after the test."""
+    processes = []
+
+    def launch(program, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "text": True} | options
+        processes.append(subprocess.Popen([BIN / program, *map(str, arguments)], **options))
+        return processes[-1]
+
+    yield launch
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def tcp():
+    return f"tcp://127.0.0.1:{free_port()}"

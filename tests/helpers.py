@@ -1,8 +1,13 @@
+import shutil
+import socket
+import sys
+import time
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+import pytest
 
 from camera_daemon.config import load_config
 from camera_daemon.pipeline import Pipeline
@@ -10,6 +15,8 @@ from camera_daemon.vision.picture import new_picture
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+BIN = Path(sys.executable).parent
+PATIENCE_S = 60
 PRESETS = ("default", "slr")
 
 
@@ -56,3 +63,35 @@ def track(frames, *settings, scene=None):
 
 def trajectories(outcomes):
     return [trajectory for outcome in outcomes for trajectory in outcome.finished]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def program(name):
+    """The full path of a test server."""
+    return (
+        shutil.which(name)
+        or shutil.which(name, path=f"{BIN}:/usr/sbin")
+        or pytest.skip(f"needs {name}")
+    )
+
+
+def eventually(attempt, patience_s=PATIENCE_S):
+    """The first true result."""
+    deadline = time.monotonic() + patience_s
+    while not (result := attempt()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
+    return result
+
+
+def until(subscriber, is_last, patience_s=PATIENCE_S):
+    """The messages up to and with the first that fits."""
+    messages, deadline = [], time.monotonic() + patience_s
+    while not messages or not is_last(messages[-1]):
+        messages.append(subscriber.receive(max(deadline - time.monotonic(), 0)))
+        assert messages[-1] and time.monotonic() < deadline, "it did not come in time"
+    return messages

@@ -73,7 +73,7 @@ def test_the_manual_lists_every_setting_with_its_default():
     )
     assert rows.keys() == DEFAULTS.keys()
     for key, default in DEFAULTS.items():
-        if default is not None:
+        if default not in (None, [], ()):
             assert getattr(
                 load_config(None, [f"{key}={rows[key].strip('`')}"]), key.split(".")[0]
             ) == getattr(load_config(), key.split(".")[0])

@@ -42,7 +42,10 @@ def _parser() -> Parser:
         "track a source at its own pace, and publish",
         "camera-daemon run --source hall.mp4 --publish tcp://127.0.0.1:5556",
     )
-    run.add_argument("--source", help="a video file, a V4L2 device, or `simulated`")
+    run.add_argument(
+        "--source",
+        help="an rtsp:// or http:// URL, a V4L2 device, a video, an image folder or `simulated`",
+    )
     run.add_argument(
         "--publish", metavar="ENDPOINT", help="default: stream.sock in the state folder"
     )
@@ -56,13 +59,16 @@ def _parser() -> Parser:
         "track a file as fast as possible, into MOTChallenge rows",
         "camera-daemon track hall.mp4 --out hall.txt --render tracked.mp4",
     )
-    track.add_argument("video", metavar="VIDEO", help="a video file, or `simulated`")
+    track.add_argument("video", metavar="VIDEO", help="a video, a folder of images, or `simulated`")
     track.add_argument("--out", type=Path, required=True, metavar="RESULT.txt")
     track.add_argument("--frames", type=at_least(1), metavar="N", help="stop after N frames")
     track.add_argument(
         "--finished",
         action="store_true",
         help="write whole trajectories, with gaps filled and joins applied",
+    )
+    track.add_argument(
+        "--counts", type=Path, metavar="FILE.json", help="also write the totals of each line"
     )
     track.add_argument(
         "--render",

@@ -2,14 +2,22 @@
 
 from datetime import UTC, datetime
 
+from camera_daemon.client import Gap
 from camera_daemon.messages import (
+    ClockEvent,
+    ConditionEvent,
+    CountMessage,
+    CrowdingEvent,
+    EntryEvent,
+    ExitEvent,
     FrameMessage,
     HealthMessage,
     JoinEvent,
+    LineEvent,
     Message,
-    Point,
     TrajectoryMessage,
 )
+from camera_daemon.types import Point
 
 
 def _place(point: Point) -> str:
@@ -19,20 +27,51 @@ def _place(point: Point) -> str:
 def _details(message: Message) -> str:
     match message:
         case FrameMessage(tracks=tracks):
-            return "  ".join(f"#{track.id} {_place(track.foot)}" for track in tracks) or "empty"
+            nobody = "empty" if message.condition == "ok" else f"cannot see: {message.condition}"
+            return "  ".join(f"#{track.id} {_place(track.foot)}" for track in tracks) or nobody
         case TrajectoryMessage(path=path):
             way = f"{_place(path[0].foot)} to {_place(path[-1].foot)}"
             who = f"#{message.id} {message.label}"
             return f"{who}, {path[-1].offset_s:.1f} s from {way}, {message.reason}"
         case JoinEvent():
             return f"#{message.absorbed} goes on as #{message.kept}"
+        case LineEvent():
+            return f"#{message.id} crossed {message.line} {message.direction}"
+        case EntryEvent():
+            return f"#{message.id} entered {message.zone}"
+        case ExitEvent():
+            return f"#{message.id} left {message.zone} after {message.dwell_s:.1f} s"
+        case CrowdingEvent():
+            state = "crowded" if message.crowded else "calm"
+            return f"{message.zone} is {state}, with {message.occupancy}"
+        case ConditionEvent():
+            return f"the camera is {message.condition}, and was {message.previous}"
+        case ClockEvent():
+            return f"the clock stepped by {message.step_ns / 1e9:+.1f} s"
+        case CountMessage():
+            lines = [
+                f"{name} {line.inward} in {line.outward} out"
+                for name, line in message.lines.items()
+            ]
+            zones = [f"{name} {zone.entries} entries" for name, zone in message.zones.items()]
+            return ", ".join([f"{message.observed:.0%} observed", *lines, *zones])
         case HealthMessage():
             state = message.source_state + (" (simulated)" if message.simulated else "")
             pace = f"{message.frame_rate:.1f} fps, {message.drops} dropped"
-            return f"{state}, {pace}, latency {message.latency_ms:.0f} ms"
+            return (
+                f"{state}, {pace}, latency {message.latency_ms:.0f} ms, camera {message.condition}"
+            )
 
 
-def describe(message: Message) -> str:
-    clock = datetime.fromtimestamp(message.time_ns / 1e9, UTC).astimezone()
-    line = f"{clock:%H:%M:%S} {message.sensor} {message.topic:<10} {_details(message)}"
+def printable(line: str) -> str:
+    """Names must not steer the terminal."""
     return line if line.isprintable() else ascii(line)
+
+
+def describe(message: Message | Gap) -> str:
+    if isinstance(message, Gap):
+        return f"gap: {message.of} {message.first} to {message.last or '?'}, {message.reason}"
+    clock = datetime.fromtimestamp(message.time_ns / 1e9, UTC).astimezone()
+    return printable(
+        f"{clock:%Y-%m-%d %H:%M:%S} {message.sensor} {message.topic:<10} {_details(message)}"
+    )

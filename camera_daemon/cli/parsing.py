@@ -5,11 +5,12 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from camera_daemon.config import load_config
+from camera_daemon.redaction import redacted
 from camera_daemon.settings import PRESETS, Config
-from camera_daemon.types import InputError
+from camera_daemon.types import InputError, one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -19,11 +20,14 @@ Command = Callable[[argparse.Namespace], None]
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}\n")
+        self.exit(2, f"{self.prog}: {redacted(message)}\n")
+
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 
 def add_command(
-    commands: "argparse._SubParsersAction[Parser]",
+    commands: Commands,
     name: str,
     run: Command,
     summary: str,
@@ -57,12 +61,16 @@ def add_config_options(parser: Parser) -> None:
     )
 
 
-def config_from(arguments: argparse.Namespace) -> Config:
+def overrides_from(arguments: argparse.Namespace) -> list[str]:
     given = {
         key: getattr(arguments, key, None) for key in ("preset", "source", "publish", "state_dir")
     }
     options = [f"{key}={value}" for key, value in given.items() if value is not None]
-    return load_config(arguments.config, [*arguments.set, *options])
+    return [*arguments.set, *options]
+
+
+def config_from(arguments: argparse.Namespace) -> Config:
+    return load_config(arguments.config, overrides_from(arguments))
 
 
 def progress_bar() -> "Progress":
@@ -81,12 +89,6 @@ def run_command(parser: Parser, argv: list[str] | None) -> int:
     except BrokenPipeError:  # the reader has seen enough; keep Python's last flush quiet
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        text = (
-            f"{error.filename}: {error.strerror}"
-            if isinstance(error, OSError) and named
-            else str(error)
-        )
-        print(f"{parser.prog}: {' '.join(text.splitlines())}", file=sys.stderr)
+        print(f"{parser.prog}: {one_line(error)}", file=sys.stderr)
         return 2
     return 0

@@ -1,12 +1,24 @@
 """`camera-daemon run`."""
 
 import argparse
-import logging
+import os
+import resource
+import sys
 
-from camera_daemon.cli.parsing import config_from
-from camera_daemon.service.daemon import serve
+from camera_daemon.cli.parsing import overrides_from
+from camera_daemon.redaction import redacted
+from camera_daemon.service.manager import start_logging
 
 
 def run(arguments: argparse.Namespace) -> None:
-    logging.basicConfig(level=logging.INFO, format="camera-daemon: %(message)s")
-    serve(config_from(arguments))
+    shown = [redacted(argument) for argument in sys.argv]
+    if shown != sys.argv:
+        from setproctitle import setproctitle
+
+        setproctitle(" ".join(shown))  # any user can read a command line
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold frames
+    os.umask(0o027)  # the state is for the daemon and its group
+    start_logging()
+    from camera_daemon.service.serving import serve
+
+    serve(arguments.config, overrides_from(arguments))

@@ -43,6 +43,12 @@ class SceneModel:
             rescored[self.fixtures.cover(boxes) & (foreground < FIXTURE_FOREGROUND)] = 0
         return np.asarray(rescored)
 
+    def forget(self) -> None:
+        """For a camera that has been moved."""
+        self.heights = Heights()
+        self.traffic.counts[:], self.fixtures = 0, Fixtures()
+        self.revision += 1
+
     def learn_ends(self, finished: list[Trajectory]) -> None:
         for trajectory in finished:
             if trajectory.reason == "never_moved":

@@ -1,110 +1,145 @@
-"""The loop that owns the clocks: frames in at their own pace, messages out."""
+"""The frame loop. It owns the clocks, and is the only thread that touches the sensor."""
 
 import logging
-import signal
-import socket
+import queue
 import time
 from collections.abc import Callable
-from contextlib import closing
+from concurrent.futures import Future
 
-from camera_daemon.arrays import Frame
-from camera_daemon.config import publish_endpoint, revision, state_dir
-from camera_daemon.messages import SourceState
-from camera_daemon.outcome import Outcome
-from camera_daemon.pipeline import Pipeline
+import msgspec
+
+from camera_daemon.messages import FrameMessage, SourceState
+from camera_daemon.redaction import redacted
 from camera_daemon.service.health import Health
-from camera_daemon.service.scene_store import load_scene, save_scene, scene_path
+from camera_daemon.service.manager import notify
+from camera_daemon.service.scene_store import save_scene, scene_path
+from camera_daemon.service.sensor import Sensor
 from camera_daemon.settings import Config
-from camera_daemon.sources.opening import SIMULATED, Source, open_source
-from camera_daemon.stream.composing import frame_message, record_messages
-from camera_daemon.stream.publisher import Publisher, publishing
-from camera_daemon.types import EndReason, InputError
+from camera_daemon.sources.feed import Arrival, Feed
+from camera_daemon.stream.outlet import Outlet
 
-MOST_LAG_S = 1.0  # further behind than this, frames are dropped
-LONGEST_DROP_S = 0.5  # but never all of them
-NAP_S = 0.1
+NAP_S = 0.05
+HURRYING_LAG_S = 0.04
+LONGEST_WITHOUT_DETECTION_S = 0.3
 SAVE_PERIOD_S = 600
-END_REASONS: dict[SourceState, EndReason] = {
-    "ended": "source_ended",
-    "lost": "source_lost",
-    "stopped": "stopped",
-}
+Task = Callable[[], msgspec.Struct]
 
 log = logging.getLogger(__name__)
 
 
 class Daemon:
-    def __init__(self, config: Config, pipeline: Pipeline, publisher: Publisher) -> None:
-        self._pipeline, self._publisher = pipeline, publisher
-        self._health = Health(revision(config), config.source == SIMULATED, time.monotonic())
-        self._scene_path = scene_path(config) if config.scene.learn else None
-        self._last_time = self._last_save = 0.0
-        self._last_time_ns = time.time_ns()
+    def __init__(self, sensor: Sensor, feed: Feed, outlet: Outlet) -> None:
+        self.sensor, self.feed, self.outlet = sensor, feed, outlet
+        self.started = self._last_save = self._last_detection = time.monotonic()
+        self.health = Health(self.started)
+        self.last_frame: FrameMessage | None = None
+        self.stopping = False
+        self._tasks: queue.SimpleQueue[tuple[Task, Future[msgspec.Struct]]] = queue.SimpleQueue()
+        self._state: SourceState = "connecting"
+        self._problem: str | None = None
+        self._tick()
+        self._report("connecting")
 
-    def play(self, source: Source, stopping: Callable[[], bool]) -> None:
-        """However the source ends, open tracks are finished and delivered."""
-        state: SourceState = "lost"
-        started = time.monotonic()
+    def submit(self, task: Task) -> Future[msgspec.Struct]:
+        """From any thread or signal handler: runs the task between two frames."""
+        future: Future[msgspec.Struct] = Future()
+        self._tasks.put((task, future))
+        return future
+
+    def run(self) -> None:
+        """However it ends, open tracks are finished and delivered."""
+        self.feed.start()
+        notify("READY=1")  # without waiting for the camera, which may be down for days
         try:
-            with closing(source.frames()) as frames:
-                for frame in frames:
-                    arrival = time.monotonic() if source.live else started + frame.time
-                    self._wait_until(arrival, stopping)
-                    if stopping():
-                        break
-                    self._take(frame, arrival)
-            state = "stopped" if stopping() else "ended"
+            while not self.stopping and self._state != "ended":
+                self._turn()
         finally:
-            self._publish_records(self._pipeline.finish(END_REASONS[state]))
-            self._publisher.publish(self._health.report(state, time.monotonic()))
+            notify("STOPPING=1")
+            self._tick()
+            ended = self._state == "ended"
+            self.sensor.finish(
+                "stopped" if not ended else "source_lost" if self.feed.failure else "source_ended"
+            )
+            self.outlet.recorder.add(*self.sensor.drain())
+            self.outlet.recorder.finish()
+            self._report("ended" if ended else "stopped")
             self._save_scene()
+            self.feed.stop()
+        if self.feed.failure:
+            raise self.feed.failure
+
+    def reconfigure(self, config: Config) -> None:
+        """An error leaves everything as it was."""
+        old, feed = self.sensor.config, None
+        if (config.source, config.video) != (old.source, old.video) or self.feed.has_new_login():
+            feed = Feed(config.source or "", config.video)
+        self.sensor.reconfigure(config)
+        self.outlet.store.config = config
+        if feed:
+            self.feed.stop()
+            self.sensor.lose_source()
+            feed.drops, self.feed = self.feed.drops, feed
+            feed.start()
+        self._report(self.feed.state if self.feed.state != "ended" else "running")
+
+    def _turn(self) -> None:
+        arrival = self.feed.take(NAP_S)
+        now = self._tick()
+        if arrival:
+            self._take(arrival, now)
+        changed = self._watch_source()
+        while not self._tasks.empty():
+            task, future = self._tasks.get()
+            future.set_result(task())
+        records, memory = self.sensor.drain()
+        if memory:
+            self.outlet.recorder.add(records, memory)
+        if (changed or now >= self.health.due) and self._state != "ended":
+            self._report(self._state)
+        if now - self._last_save > SAVE_PERIOD_S:
+            self._save_scene()
+
+    def _tick(self) -> float:
+        while True:  # a pause between the two readings would pass for a step of the clock
+            now, now_ns = time.monotonic(), time.time_ns()
+            if time.monotonic() - now < NAP_S:
+                self.sensor.tick(now, now_ns)
+                return now
+
+    def _take(self, arrival: Arrival, now: float) -> None:
+        behind = not arrival.is_newest and now - arrival.time > HURRYING_LAG_S
+        hurried = behind and now - self._last_detection < LONGEST_WITHOUT_DETECTION_S
+        self.last_frame = self.sensor.take(arrival.frame, detect=not hurried)
+        if not self.sensor.config.aggregate_only:
+            self.outlet.publisher.publish(self.last_frame)
+        self._last_detection = self._last_detection if hurried else now
+        self.health.count_frame(time.monotonic() - arrival.time, hurried)
+
+    def _watch_source(self) -> bool:
+        """Returns whether its state has changed."""
+        before, self._state, problem = self._state, self.feed.state, self.feed.problem
+        if self._state == "lost":
+            self.sensor.lose_source()
+            self.last_frame = None
+        if problem and problem != self._problem:
+            log.warning("%s: %s; trying again", redacted(self.sensor.config.source or ""), problem)
+        self._problem = problem
+        return self._state != before
+
+    def _report(self, state: SourceState) -> None:
+        journal = self.outlet.journal_status()
+        self.last_health = self.health.report(
+            time.monotonic(), self.sensor, state, self.feed.drops, journal
+        )
+        self.outlet.publisher.publish(self.last_health)
+        if not self.last_health.is_last:
+            for worker in self.outlet.workers:
+                if not worker.is_alive():
+                    raise RuntimeError(f"the {worker.name} thread has died")
+        rate = round(self.last_health.frame_rate)
+        notify("WATCHDOG=1", f"STATUS={state}, camera {self.sensor.condition}, {rate} fps")
 
     def _save_scene(self) -> None:
-        self._last_save = self._last_time
-        if self._scene_path:
-            save_scene(self._scene_path, self._pipeline.scene)
-
-    def _wait_until(self, moment: float, stopping: Callable[[], bool]) -> None:
-        while not stopping():
-            now = time.monotonic()
-            if now >= self._health.due:
-                self._publisher.publish(self._health.report("running", now))
-            if now >= moment:
-                return
-            time.sleep(min(moment - now, self._health.due - now, NAP_S))
-
-    def _take(self, frame: Frame, arrival: float) -> None:
-        lag = time.monotonic() - arrival
-        if lag > MOST_LAG_S and frame.time - self._last_time < LONGEST_DROP_S:
-            self._health.drops += 1
-            return
-        self._last_time, self._last_time_ns = frame.time, time.time_ns() - round(1e9 * lag)
-        outcome = self._pipeline.step(frame)
-        self._publisher.publish(
-            frame_message(outcome.sightings, self._pipeline.label, self._last_time_ns)
-        )
-        self._publish_records(outcome)
-        self._health.count_frame(time.monotonic() - arrival)
-        if frame.time - self._last_save > SAVE_PERIOD_S:
-            self._save_scene()
-
-    def _publish_records(self, outcome: Outcome) -> None:
-        for message in record_messages(
-            outcome, self._pipeline.label, self._last_time, self._last_time_ns
-        ):
-            self._publisher.publish(message)
-
-
-def serve(config: Config) -> None:
-    """Runs until the source ends, or until SIGTERM or SIGINT."""
-    if not config.source:
-        raise InputError("source: not set; give --source, or `source` in the configuration file")
-    signals: list[int] = []
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda received, _: signals.append(received))
-    source = open_source(config.source)
-    pipeline = Pipeline(config, scene=load_scene(scene_path(config)))
-    state_dir(config).mkdir(0o750, parents=True, exist_ok=True)
-    with publishing(publish_endpoint(config), config.sensor or socket.gethostname()) as publisher:
-        log.info("publishing on %s", publish_endpoint(config))
-        Daemon(config, pipeline, publisher).play(source, lambda: bool(signals))
+        self._last_save = time.monotonic()
+        if self.sensor.config.scene.learn:
+            save_scene(scene_path(self.sensor.config), self.sensor.pipeline.scene)

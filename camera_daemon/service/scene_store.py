@@ -10,6 +10,7 @@ import numpy as np
 
 from camera_daemon.config import state_dir
 from camera_daemon.files import read_text, replacing
+from camera_daemon.redaction import redacted
 from camera_daemon.scene.fixtures import MOST_FIXTURES, Fixtures
 from camera_daemon.scene.grid import CELLS
 from camera_daemon.scene.heights import Heights
@@ -37,7 +38,7 @@ class _Stored(msgspec.Struct):
 
 def scene_path(config: Config) -> Path:
     """What was learned of one view would mislead in another."""
-    source = str(Path(config.source or "").absolute())
+    source = str(Path(redacted(config.source or "")).absolute())
     return state_dir(config) / f"scene-{hashlib.sha256(source.encode()).hexdigest()[:12]}.json"
 
 

@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Protocol
 
 from camera_daemon.arrays import Frame
+from camera_daemon.redaction import redacted
+from camera_daemon.settings import VideoSettings
+from camera_daemon.sources.images import ImageFolder
 from camera_daemon.sources.video import Video
 from camera_daemon.types import InputError
 
@@ -12,22 +15,26 @@ SIMULATED = "simulated"
 
 
 class Source(Protocol):
-    live: bool
-    """True if frames arrive at their own pace."""
+    """A recording: it has an end, and waits for its reader."""
+
     rate: float
     frame_count: int | None
 
     def frames(self) -> Generator[Frame]: ...
 
 
-def open_source(name: str) -> Source:
+def is_live(name: str) -> bool:
+    """A camera that is unplugged has no device file, and is still waited for."""
+    return (
+        "://" in name or name.startswith(("/dev/video", "/dev/v4l/")) or Path(name).is_char_device()
+    )
+
+
+def open_source(name: str, settings: VideoSettings = VideoSettings()) -> Source:
     if name == SIMULATED:
         from camera_daemon.sources.simulated import demo_scene  # OpenCV is slow to import
 
         return demo_scene()
-    scheme, is_url, _ = name.partition("://")
-    if is_url:  # the rest may hold a password
-        raise InputError(
-            f"source: {scheme}:// is not supported; give a video file or a V4L2 device"
-        )
-    return Video(Path(name))
+    if is_live(name):
+        raise InputError(f"{redacted(name)}: is live, and this command needs a recording")
+    return (ImageFolder if Path(name).is_dir() else Video)(Path(name), settings)

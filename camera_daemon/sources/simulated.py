@@ -43,8 +43,6 @@ class Camera:
 
 
 class SimulatedScene:
-    live = False
-
     def __init__(
         self,
         walkers: Sequence[Walker],

@@ -1,37 +1,28 @@
-"""Frames from a video file or a V4L2 device, through PyAV."""
+"""Frames from a video file, through PyAV."""
 
 import math
-import stat
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import av
-import numpy as np
 
 from camera_daemon.arrays import Frame
-from camera_daemon.types import LONGEST_SIDE, InputError
+from camera_daemon.settings import VideoSettings
+from camera_daemon.sources.decoded import check_size, open_file, upright
+from camera_daemon.types import InputError
 
 # FFmpeg would play text as a terminal, and one picture as a film.
 NOT_VIDEO = ("tty", "bin", "xbin", "adf", "idf", "image2")
 MISSING_TOLERANCE_S = 0.25
-DEVICE_TIMEOUT_S = 5.0
 
 
 class Video:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        status = path.stat()
-        self.live = stat.S_ISCHR(status.st_mode)
-        if stat.S_ISREG(status.st_mode) and status.st_size == 0:
+    def __init__(self, path: Path, settings: VideoSettings = VideoSettings()) -> None:
+        self.path, self._settings = path, settings
+        if path.stat().st_size == 0 and path.is_file():
             raise InputError(f"{path}: the file is empty")
         try:
-            if self.live:
-                self._container = av.open(str(path), format="v4l2", timeout=DEVICE_TIMEOUT_S)
-            else:  # a playlist must not lead to the network
-                options = {"protocol_whitelist": "file"}
-                self._container = av.open(
-                    f"file:{path}", options=options, metadata_errors="replace"
-                )
+            self._container = open_file(path)
         except av.FFmpegError as error:
             cause = error.strerror if isinstance(error, OSError) else "not a video, or cut off"
             raise InputError(f"{path}: {cause}") from None
@@ -41,32 +32,30 @@ class Video:
         if stream.codec_context is None:
             raise InputError(f"{path}: there is no decoder for its video")
         self._stream = stream
-        self._check_size(stream.width, stream.height)
+        check_size(path, stream.width, stream.height)
         stream.thread_count = 1
-        self.rate = float(stream.average_rate or stream.guessed_rate or 25)
+        self.rate = float(settings.rate or stream.average_rate or stream.guessed_rate or 25)
         self.frame_count = stream.frames or None
 
     def frames(self) -> Generator[Frame]:
         """Raises InputError at damage, and at the end of a file that is shorter than it says."""
         time, offset = -math.inf, 0.0
-        aspect = float(self._stream.sample_aspect_ratio or 1)
         with self._container:
-            for picture in self._decoded():
-                self._check_size(picture.width, picture.height)
-                stamp = picture.time or 0.0
+            for number, picture in enumerate(self._decoded()):
+                check_size(self.path, picture.width, picture.height)
+                stamp = number / self.rate if self._settings.rate else picture.time or 0.0
                 if time == -math.inf:
                     offset = -stamp
                 elif stamp + offset <= time:  # no timestamps, or they started again
                     offset = time + 1 / self.rate - stamp
                 time = stamp + offset
-                yield _upright(picture, time, aspect)
+                yield upright(picture, time, self._stream, self._settings)
         if time == -math.inf:
             raise InputError(f"{self.path}: cut off before its first frame")
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        declared = max(
-            (self._container.duration or 0) / av.time_base, self._stream.frames / self.rate
-        )
+        rate = float(self._stream.average_rate or self.rate)
+        declared = max((self._container.duration or 0) / av.time_base, self._stream.frames / rate)
         first, last, broken_off = 0.0, 0.0, False
         try:
             for packet in self._container.demux():
@@ -83,34 +72,5 @@ class Video:
             ) from None
         if broken_off:  # in mid-file the flag only marks a seam, as between joined recordings
             raise InputError(f"{self.path}: cut off after {last:.1f} s")
-        if last and last - first < declared - MISSING_TOLERANCE_S - 1 / self.rate:
+        if last and last - first < declared - MISSING_TOLERANCE_S - 1 / rate:
             raise InputError(f"{self.path}: cut off after {last:.1f} s of {declared:.1f} s")
-
-    def _check_size(self, width: int, height: int) -> None:
-        if max(width, height) > LONGEST_SIDE:
-            raise InputError(
-                f"{self.path}: a frame of {width}x{height} is over {LONGEST_SIDE} px a side"
-            )
-
-
-def _upright(picture: av.VideoFrame, time: float, pixel_aspect: float) -> Frame:
-    turns = round(picture.rotation / 90) % 4
-    if picture.format.name not in (
-        "yuv420p",
-        "yuvj420p",
-        "yuv422p",
-        "yuvj422p",
-        "yuv444p",
-        "yuvj444p",
-    ):
-        picture = picture.reformat(format="yuv420p")
-    views = [
-        np.ndarray(
-            (plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1)
-        )
-        for plane in picture.planes
-    ]
-    luma, blue, red = (
-        np.ascontiguousarray(np.rot90(view, turns)) if turns else view for view in views
-    )
-    return Frame((luma, blue, red), time, 1 / pixel_aspect if turns % 2 else pixel_aspect)

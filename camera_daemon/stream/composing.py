@@ -1,59 +1,58 @@
 """Turns a frame's outcome into messages."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Sequence
 
+import numpy as np
+
+from camera_daemon.arrays import Array
 from camera_daemon.boxes import as_reported
-from camera_daemon.messages import (
-    FrameMessage,
-    JoinEvent,
-    Message,
-    PathPoint,
-    Point,
-    TrackNow,
-    TrajectoryMessage,
-)
-from camera_daemon.outcome import Outcome, Sighting, Trajectory
-from camera_daemon.types import Box
+from camera_daemon.messages import PathPoint, TrackNow, TrajectoryMessage
+from camera_daemon.outcome import Sighting, Trajectory
+from camera_daemon.scene.floor import Floor
+from camera_daemon.types import foot
 
 PATH_SPACING_S = 0.19  # five points a second
 
 
-def _foot(box: Box) -> Point:
-    return (box[0] + box[2]) / 2, box[3]
+def _place_on_floor(items: Sequence[TrackNow | PathPoint], floor: Floor) -> Array:
+    """Returns the feet. Those beyond the horizon get no place."""
+    feet = np.array([item.foot for item in items])
+    for item, (x, y) in zip(items, floor.metres(feet).round(3).tolist(), strict=True):
+        item.position_m = (x, y) if math.isfinite(x) else None
+    return feet
 
 
-def _path(trajectory: Trajectory) -> list[PathPoint]:
-    points: list[PathPoint] = []
-    for time, box in zip(trajectory.times, trajectory.boxes, strict=True):
-        offset = time - trajectory.times[0]
-        if (
-            not points
-            or offset - points[-1].offset_s >= PATH_SPACING_S
-            or time == trajectory.times[-1]
-        ):
-            points.append(PathPoint(offset, as_reported(box), _foot(box)))
-    return points
-
-
-def frame_message(sightings: list[Sighting], label: str, time_ns: int) -> FrameMessage:
+def tracks_now(sightings: list[Sighting], label: str, floor: Floor | None) -> list[TrackNow]:
     tracks = [
-        TrackNow(track, label, as_reported(box), _foot(box), velocity, seen)
+        TrackNow(track, label, as_reported(box), foot(box), velocity, seen)
         for track, box, velocity, seen, _ in sightings
     ]
-    return FrameMessage(time_ns=time_ns, tracks=tracks)
-
-
-def record_messages(outcome: Outcome, label: str, time: float, time_ns: int) -> Iterator[Message]:
-    """Joins and finished tracks. `time` is the source's clock at `time_ns`."""
-    for join in outcome.joins:
-        yield JoinEvent(time_ns=time_ns, kept=join.kept, absorbed=join.absorbed)
-    for trajectory in outcome.finished:
-        yield TrajectoryMessage(
-            time_ns=time_ns,
-            id=trajectory.id,
-            label=label,
-            start_ns=time_ns - round(1e9 * (time - trajectory.times[0])),
-            path=_path(trajectory),
-            reason=trajectory.reason,
-            joined=trajectory.joined,
+    if floor and tracks:
+        speeds = floor.speeds(
+            _place_on_floor(tracks, floor), np.array([track.velocity for track in tracks])
         )
+        for track, speed in zip(tracks, speeds.round(3).tolist(), strict=True):
+            track.speed_m_s = speed if math.isfinite(speed) else None
+    return tracks
+
+
+def trajectory_message(
+    trajectory: Trajectory, label: str, floor: Floor | None, epoch_ns: int
+) -> TrajectoryMessage:
+    """`epoch_ns` is the UTC at which the frames' clock stood at zero."""
+    path: list[PathPoint] = []
+    start, end = trajectory.times[0], trajectory.times[-1]
+    for time, box in zip(trajectory.times, trajectory.boxes, strict=True):
+        if not path or time - start - path[-1].offset_s >= PATH_SPACING_S or time == end:
+            path.append(PathPoint(time - start, as_reported(box), foot(box)))
+    if floor:
+        _place_on_floor(path, floor)
+    return TrajectoryMessage(
+        id=trajectory.id,
+        label=label,
+        start_ns=epoch_ns + round(1e9 * start),
+        path=path,
+        reason=trajectory.reason,
+        joined=trajectory.joined,
+    )

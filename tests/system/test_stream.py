@@ -3,50 +3,84 @@
 import json
 import re
 import signal
-import socket
 import stat
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import msgpack
+import msgspec
 import pytest
 import zmq
-from helpers import ROOT
+from helpers import PATIENCE_S, ROOT, until
 
 from camera_daemon.client import ProtocolError, Subscriber
-from camera_daemon.messages import FrameMessage, HealthMessage, TrajectoryMessage
-from camera_daemon.outcome import Join, Outcome
-from camera_daemon.stream.composing import record_messages
-from camera_daemon.stream.publisher import publishing
+from camera_daemon.messages import (
+    ClockEvent,
+    ConditionEvent,
+    CrowdingEvent,
+    FrameMessage,
+    HealthMessage,
+    JoinEvent,
+    TrajectoryMessage,
+)
 
-BIN = Path(sys.executable).parent
-PATIENCE_S = 60
+SITE = """
+sensor = "door-1"
+lines = [{name = "door", start = [0.45, 0], end = [0.45, 1]}]
+zones = [{name = "till", points = [[0.7, 0], [1, 0], [1, 1], [0.7, 1]], queue = true}]
+rooms = [{name = "shop", lines = ["door"]}]
+floor.matrix = [10, 0, 0, 0, 10, 0, 0, 0, 1]
+"""
 ENVELOPE = {"v": int, "sensor": str, "run": str, "seq": int, "time_ns": int}
 BOX, POINT = [float] * 4, [float] * 2
+PLACE = {"box": BOX, "foot": POINT, "position_m": POINT}
+TRACK = {"id": int, "label": str, "velocity": POINT, "seen": bool, "speed_m_s": float} | PLACE
+TOTALS = {"lines": {"door": {"in": int, "out": int}}, "rooms": {"shop": int}}
+ZONE = {"occupancy": int, "wait_s": float}
+SUMS = {"entries": int, "exits": int, "peak": int, "person_s": float, "dwell_s": float}
 FIELDS = {
-    "frame": {
-        "tracks": [
-            {"id": int, "label": str, "box": BOX, "foot": POINT, "velocity": POINT, "seen": bool}
-        ]
-    },
+    "frame": {"condition": str, "tracks": [TRACK]},
     "trajectory": {
         "id": int,
         "label": str,
         "start_ns": int,
-        "path": [{"offset_s": float, "box": BOX, "foot": POINT}],
+        "path": [{"offset_s": float} | PLACE],
         "reason": str,
         "joined": [int],
     },
-    "event": {"kind": str, "kept": int, "absorbed": int},
-    "health": {
+    "tracks_joined": {"kept": int, "absorbed": int},
+    "line_crossed": {"line": str, "direction": str, "id": int},
+    "zone_entered": {"zone": str, "id": int},
+    "zone_left": {"zone": str, "id": int, "dwell_s": float},
+    "crowding": {"zone": str, "crowded": bool, "occupancy": int},
+    "camera_condition": {"condition": str, "previous": str},
+    "clock_step": {"step_ns": int},
+    "count": TOTALS
+    | {
+        "start_ns": int,
+        "end_ns": int,
+        "observed": float,
+        "zones": {"till": ZONE | SUMS | {"dwell_bins": [int] * 11}},
+    },
+    "health": TOTALS
+    | {
         "source_state": str,
+        "condition": str,
         "simulated": bool,
         "frame_rate": float,
         "drops": int,
+        "hurried": int,
         "latency_ms": float,
         "config_revision": str,
+        "calibration": str,
+        "journal": {
+            "id": str,
+            "last": {"trajectory": int, "event": int, "count": int},
+            "writable": bool,
+            "replay": str,
+        },
+        "zones": {"till": ZONE | {"crowded": bool}},
     },
 }
 
@@ -62,36 +96,6 @@ def conforms(value, shape):
 
 
 @pytest.fixture
-def start():
-    processes = []
-
-    def launch(program, *arguments):
-        processes.append(
-            subprocess.Popen(
-                [BIN / program, *map(str, arguments)], stdout=subprocess.PIPE, text=True
-            )
-        )
-        return processes[-1]
-
-    yield launch
-    for process in processes:
-        process.kill()
-        process.wait()
-        process.stdout.close()
-
-
-@pytest.fixture
-def state(tmp_path_factory):
-    return tmp_path_factory.mktemp("s") / "new"  # a socket's path must be short
-
-
-@pytest.fixture
-def tcp():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
-@pytest.fixture
 def raw(tcp):
     with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
         subscriber.rcvtimeo = 1000 * PATIENCE_S
@@ -100,18 +104,10 @@ def raw(tcp):
         yield subscriber
 
 
-def until_the_end(subscriber):
-    messages = []
-    while message := subscriber.receive(PATIENCE_S):
-        messages.append(message)
-        if isinstance(message, HealthMessage) and message.source_state != "running":
-            return messages
-    pytest.fail("the daemon did not say that it had ended")
-
-
 def test_a_file_is_played_at_its_pace_with_exactly_the_documented_fields(
     start, clip, state, tcp, raw
 ):
+    (site := state.with_name("site.toml")).write_text(SITE)
     daemon = start(
         "camera-daemon",
         "run",
@@ -121,14 +117,17 @@ def test_a_file_is_played_at_its_pace_with_exactly_the_documented_fields(
         tcp,
         "--state-dir",
         state,
-        "--set",
-        "sensor=door-1",
+        "--config",
+        site,
     )
-    received = {"frame": [], "trajectory": [], "health": [], "event": []}
-    while not received["health"] or received["health"][-1]["source_state"] == "running":
+    received = {"frame": [], "trajectory": [], "health": [], "event": [], "count": []}
+    while not received["health"] or received["health"][-1]["source_state"] != "ended":
         topic, body = raw.recv_multipart()
         message = msgpack.unpackb(body)
-        assert conforms(message, ENVELOPE | FIELDS[topic.decode()]), message
+        own = (
+            {"kind": str} | FIELDS[message["kind"]] if topic == b"event" else FIELDS[topic.decode()]
+        )
+        assert conforms(message, ENVELOPE | own), message
         assert (message["v"], message["sensor"]) == (1, "door-1")
         assert abs(message["time_ns"] - time.time_ns()) < PATIENCE_S * 1e9
         received[topic.decode()].append(message)
@@ -138,6 +137,10 @@ def test_a_file_is_played_at_its_pace_with_exactly_the_documented_fields(
             range(len(messages))
         )
     assert len(received["health"]) >= 5
+    kinds = sorted(event["kind"] for event in received["event"])
+    assert kinds == ["line_crossed", "zone_entered", "zone_left"]
+    assert sum(count["lines"]["door"]["in"] for count in received["count"]) == 1
+    assert 60 * sum(count["observed"] for count in received["count"]) == pytest.approx(4.6, abs=0.5)
     first, second = received["trajectory"]
     assert first["path"][-1]["foot"][0] > 0.9
     assert second["reason"] == "source_ended"
@@ -151,35 +154,36 @@ def test_a_file_is_played_at_its_pace_with_exactly_the_documented_fields(
     assert velocity == pytest.approx([0.1, 0], abs=0.04)  # 1 m/s, at 65 px a metre, of 640
 
 
-def test_a_join_has_exactly_the_documented_fields(tcp, raw):
-    [event] = record_messages(Outcome(joins=[Join(3, 8)]), "person", 0, 5)
-    with publishing(tcp, "door-1") as publisher:
-        while not raw.poll(50):
-            publisher.publish(event)
-    topic, body = raw.recv_multipart()
-    message = msgpack.unpackb(body)
-    assert conforms(message, ENVELOPE | FIELDS[topic.decode()])
-    assert (message["kind"], message["kept"], message["absorbed"]) == ("tracks_joined", 3, 8)
+def test_the_other_events_have_exactly_the_documented_fields():
+    events = [
+        JoinEvent(kept=3, absorbed=8),
+        CrowdingEvent(zone="a", crowded=True, occupancy=4),
+        ConditionEvent(condition="dark", previous="ok"),
+        ClockEvent(step_ns=-5),
+    ]
+    for event in events:
+        message = msgpack.unpackb(msgspec.msgpack.encode(event))
+        assert conforms(message, ENVELOPE | {"kind": str} | FIELDS[message["kind"]])
 
 
 def test_the_protocol_page_names_every_field():
     page = (ROOT / "docs/protocol.md").read_text()
-    assert [
-        name
-        for name in set(re.findall(r"'(\w+)':", repr(FIELDS | ENVELOPE)))
-        if f"`{name}`" not in page
-    ] == []
+    names = set(re.findall(r"'(\w+)':", repr(FIELDS | ENVELOPE))) - {"door", "till", "shop"}
+    assert [name for name in names if f"`{name}`" not in page] == []
 
 
 def test_sigterm_delivers_open_tracks_and_keeps_the_scene(start, state, refusal):
     options = ["run", "--source", "simulated", "--state-dir", state]
     with Subscriber(f"ipc://{state}/stream.sock") as subscriber:
         daemon = start("camera-daemon", *options)
-        in_view = next(m for m in subscriber if isinstance(m, FrameMessage) and len(m.tracks) == 2)
+        in_view = until(subscriber, lambda m: isinstance(m, FrameMessage) and len(m.tracks) == 2)[
+            -1
+        ]
         assert stat.S_IMODE((state / "stream.sock").stat().st_mode) == 0o660
-        assert "another daemon" in refusal(*options)
+        assert stat.S_IMODE((state / "control.sock").stat().st_mode) == 0o600
+        assert "another process" in refusal(*options)
         daemon.send_signal(signal.SIGTERM)
-        messages = until_the_end(subscriber)
+        messages = until(subscriber, lambda m: isinstance(m, HealthMessage) and m.is_last)
     assert daemon.wait(PATIENCE_S) == 0
     assert (messages[-1].source_state, messages[-1].simulated) == ("stopped", True)
     stopped = {m.id for m in messages if isinstance(m, TrajectoryMessage) and m.reason == "stopped"}
@@ -199,7 +203,7 @@ def test_the_readme_subscriber_and_watch_both_see_the_trajectories(start, clip, 
     assert [(message["topic"], message["label"]) for message in watched] == [
         ("trajectory", "person")
     ] * 2
-    assert re.search(r"health +running, [\d.]+ fps", lines.communicate(timeout=PATIENCE_S)[0])
+    assert re.search(r"health +\w+, [\d.]+ fps", lines.communicate(timeout=PATIENCE_S)[0])
     assert daemon.wait(PATIENCE_S) == 0
     reader.terminate()
     assert reader.communicate()[0].count("person") == 2

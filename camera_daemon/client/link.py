@@ -1,0 +1,186 @@
+"""The two sockets to one sensor. Nothing here waits, so one loop can serve many sensors."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import zmq
+
+from camera_daemon.client.cursor import Cursor
+from camera_daemon.client.sequencer import Gap, Sequencer
+from camera_daemon.messages import JOURNALLED, TOPICS, VERSION, HealthMessage, Message
+from camera_daemon.requests import Refusal, Replay
+from camera_daemon.stream.endpoints import keep_alive, tcp_address
+from camera_daemon.stream.keys import read_key
+from camera_daemon.types import InputError
+
+ANSWER_PATIENCE_S, BUSY_PAUSE_S = 3.0, 0.2
+LARGEST_MESSAGE = 16 << 20
+_DECODERS = {topic: msgspec.msgpack.Decoder(kind) for topic, kind in TOPICS.items()}
+_REPLIES = msgspec.msgpack.Decoder(Replay | Refusal)
+
+
+class ProtocolError(InputError):
+    """A message could not be read. The subscriber can go on with the next."""
+
+
+class Keys(NamedTuple):
+    own: Path
+    """The client's `.key_secret`."""
+    sensor: Path
+    """The sensor's public `.key`."""
+
+
+class _Version(msgspec.Struct):
+    v: int
+
+
+def decode(topic: str, body: bytes) -> Message:
+    problem = ""
+    try:
+        message: Message = _DECODERS[topic].decode(body)
+        if message.v == VERSION:
+            return message
+    except (ValueError, RecursionError) as error:
+        problem = f"unreadable {topic} message: {error}"
+    with suppress(ValueError, RecursionError):
+        if (version := msgspec.msgpack.decode(body, type=_Version).v) != VERSION:
+            problem = f"message version {version}; this client reads {VERSION}"
+    raise ProtocolError(problem)
+
+
+def _decode_stored(topic: str, body: bytes) -> Message | None:
+    """A damaged one would come again with every request, so it becomes a gap."""
+    with suppress(ProtocolError):
+        return decode(topic, body)
+    return None
+
+
+class Link:
+    def __init__(
+        self, endpoint: str, topics: Iterable[str], cursor: Cursor | None, keys: Keys | None
+    ) -> None:
+        self.endpoint, self._topics = endpoint, set(topics)
+        for topic in self._topics - TOPICS.keys():
+            raise InputError(f"unknown topic {topic!r}; there are {', '.join(TOPICS)}")
+        self.sequencer = Sequencer(self._topics & set(JOURNALLED), cursor)
+        self._may_give_up = cursor is None
+        self._keys = keys and (
+            read_key(keys.own),
+            read_key(keys.own, "secret"),
+            read_key(keys.sensor),
+        )
+        self._stream = self._connect(zmq.SUB, endpoint)
+        for topic in self._topics | {"health"}:
+            self._stream.subscribe(topic)
+        self._replay: zmq.Socket[bytes] | None = None
+        self._replay_endpoint: str | None = None
+        self._next_request, self._unanswered = 0.0, 0
+
+    @property
+    def sockets(self) -> "list[zmq.Socket[bytes]]":
+        """To poll, for a second at the most, when `take` has nothing. The list changes."""
+        return [self._stream, self._replay] if self._replay else [self._stream]
+
+    def take(self) -> Message | Gap | None:
+        while not (item := self.sequencer.pop()):
+            fetched = self._fetch()
+            if not (self._read_stream() or fetched):
+                break
+        return item
+
+    def _read_stream(self) -> bool:
+        """Takes a good many, so that a long replay does not make the live messages late."""
+        for count in range(100):
+            if not self._stream.get(zmq.EVENTS):
+                return count > 0
+            name, *body = self._stream.recv_multipart()
+            topic = name.decode(errors="replace")
+            if topic in self._topics or topic == "health":  # ZeroMQ matches prefixes
+                try:
+                    self._sort(decode(topic, b"".join(body)))
+                except ProtocolError as error:
+                    raise ProtocolError(f"{self.endpoint}: {error}") from None
+        return True
+
+    def _sort(self, message: Message) -> None:
+        if isinstance(message, HealthMessage):
+            self.sequencer.health(message)
+            self._learn_replay(message.journal.replay)
+        if message.topic in JOURNALLED:
+            self.sequencer.live(message)
+        elif message.topic in self._topics:
+            self.sequencer.pass_on(message)
+
+    def _learn_replay(self, announced: str) -> None:
+        """A sensor names a port, never another host."""
+        ours, theirs = tcp_address(self.endpoint), tcp_address(announced)
+        endpoint = None
+        if ours and theirs and theirs.port.isdecimal() and int(theirs.port[:6]) < 65_536:
+            endpoint = str(ours._replace(port=theirs.port))
+        elif not ours:  # the daemon's own folder may be mounted elsewhere for us
+            beside = Path(self.endpoint.removeprefix("ipc://")).with_name("replay.sock")
+            is_local = self.endpoint.endswith("/stream.sock") and beside.exists()
+            endpoint = (
+                f"ipc://{beside}"
+                if is_local
+                else announced
+                if announced.startswith("ipc://")
+                else None
+            )
+        if endpoint != self._replay_endpoint:
+            self._hang_up()
+            self._replay_endpoint, self._next_request = endpoint, 0
+
+    def _fetch(self) -> bool:
+        """Takes an answer, or asks for the next hole. Returns whether there may be news."""
+        if self._replay and int(self._replay.get(zmq.EVENTS)) & zmq.POLLIN:
+            self._next_request, self._unanswered = time.monotonic() + BUSY_PAUSE_S, 0
+            with suppress(ValueError, RecursionError):
+                if isinstance(reply := _REPLIES.decode(self._replay.recv_multipart()[-1]), Replay):
+                    self.sequencer.replayed(reply, _decode_stored)
+                    self._next_request = 0
+            return True
+        request = self.sequencer.wanted()
+        if not request or time.monotonic() < self._next_request:
+            return False
+        if self._unanswered:
+            self._hang_up()
+            if self._may_give_up and self._unanswered > 1:
+                self.sequencer.give_up(request.topic)
+                self._unanswered = 1
+                return True
+        self._next_request = time.monotonic() + ANSWER_PATIENCE_S
+        self._unanswered += 1
+        if self._replay_endpoint:
+            self._replay = self._replay or self._connect(zmq.DEALER, self._replay_endpoint)
+            with suppress(zmq.Again):
+                self._replay.send(msgspec.msgpack.encode(request), zmq.NOBLOCK)
+        return False
+
+    def _connect(self, kind: int, endpoint: str) -> "zmq.Socket[bytes]":
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+        socket.ipv6, socket.linger, socket.maxmsgsize = "[" in endpoint, 0, LARGEST_MESSAGE
+        keep_alive(socket)
+        if self._keys and tcp_address(endpoint):
+            socket.curve_publickey, socket.curve_secretkey, socket.curve_serverkey = self._keys
+        try:
+            socket.connect(endpoint)
+        except zmq.ZMQError as error:
+            socket.close()
+            raise ProtocolError(
+                f"{endpoint}: cannot connect: {zmq.strerror(error.errno or 0)}"
+            ) from None
+        return socket
+
+    def _hang_up(self) -> None:
+        if self._replay:
+            self._replay.close()
+        self._replay = None
+
+    def close(self) -> None:
+        self._hang_up()
+        self._stream.close()

@@ -1,0 +1,1 @@
+"""What installers do to a sensor: configure, calibrate, check and report."""

@@ -1,0 +1,176 @@
+"""Checks what a sensor needs of its device, and says how to mend each fault."""
+
+import ctypes
+import itertools
+import os
+import platform
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from camera_daemon.client.control import ask
+from camera_daemon.config import local_endpoint, state_dir
+from camera_daemon.redaction import redacted
+from camera_daemon.requests import Command, Status
+from camera_daemon.settings import Config
+from camera_daemon.stream.journal import FILE_NAME
+from camera_daemon.stream.store import YEAR_2020_S
+from camera_daemon.types import Condition, InputError, one_line
+
+LEAST_FRAME_RATE, LEAST_FREE_MEGABYTES = 7, 50
+CLOCK_UNSYNCHRONISED = 5  # TIME_ERROR of adjtimex
+SLOW = "use the camera's sub-stream (640x360 at 10 to 15 fps), or lower network.budget"
+CONDITION_FIXES: dict[Condition, str] = {
+    "down": "check the camera's power and cable, the URL, and the login in video.credentials",
+    "dark": "light the scene, or turn on the camera's night mode",
+    "covered": "clear the lens",
+    "frozen": "restart the camera",
+    "defocused": "clean the lens and focus it",
+    "moved": "turn the camera back, or draw its lines again with `camera-ctl setup`",
+}
+
+
+class Finding(NamedTuple):
+    check: str
+    verdict: Literal["ok", "warning", "fault"]
+    found: str
+    fix: str = ""
+
+
+def _cpu() -> Finding:
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    for flag, name in (("avx2", "AVX2"), ("sse4_2", "SSE4.2"), ("asimd", "NEON")):
+        if flag in flags:
+            return Finding("cpu", "ok", f"{os.cpu_count()} cores with {name}")
+    fix = "tracking is several times slower here; on x86, also install 'numpy<2.4'"
+    return Finding("cpu", "warning", f"{platform.machine()} without SSE4.2 or NEON", fix)
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if os.path.exists(folder))  # noqa: PTH110
+
+
+def _permissions(config: Config, config_path: Path | None) -> Finding:
+    state, source = state_dir(config), config.source or ""
+    if not os.access(_nearest_existing(state), os.W_OK | os.X_OK):
+        return Finding(
+            "permissions",
+            "fault",
+            f"{state} is not writable",
+            "run as the service's user or root, or set state_dir",
+        )
+    if (
+        "://" not in source
+        and Path(source).is_char_device()
+        and not os.access(source, os.R_OK | os.W_OK)
+    ):
+        return Finding(
+            "permissions",
+            "fault",
+            f"{source} cannot be opened",
+            "add the user to the group `video`",
+        )
+    private = [state, config.video.credentials, config_path if redacted(source) != source else None]
+    for path in map(Path, filter(None, private)):
+        if path.exists() and path.stat().st_mode & stat.S_IROTH:
+            return Finding(
+                "permissions", "warning", f"every user can read {path}", f"chmod o= {path}"
+            )
+    return Finding("permissions", "ok", f"{state} is writable and private")
+
+
+def _disk(config: Config, status: Status | None) -> Finding:
+    state = state_dir(config)
+    free = shutil.disk_usage(_nearest_existing(state)).free / 1e6
+    used = (state / FILE_NAME).stat().st_size / 1e6 if os.access(state / FILE_NAME, os.R_OK) else 0
+    found, fix = (
+        f"{free:,.0f} MB free; the journal holds {used:,.0f} MB",
+        "free some space, or lower journal.most_megabytes",
+    )
+    if free < LEAST_FREE_MEGABYTES or (status and not status.health.journal.writable):
+        return Finding("disk", "fault", f"{found}, and cannot grow", fix)
+    if free + used < config.journal.most_megabytes + LEAST_FREE_MEGABYTES:
+        return Finding("disk", "warning", f"{found}, and may fill the disk", fix)
+    if damaged := next(state.glob("damaged-*.sqlite"), None):
+        return Finding(
+            "disk",
+            "warning",
+            f"{damaged} was set aside",
+            "check the storage; then copy that file away",
+        )
+    return Finding("disk", "ok", found)
+
+
+def _clock() -> Finding:
+    now, fix = time.strftime("%Y-%m-%d %H:%M %Z"), "timedatectl set-ntp true"
+    if time.time() < YEAR_2020_S:
+        return Finding("clock", "fault", f"{now} is not today", fix)
+    if ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(512)) == CLOCK_UNSYNCHRONISED:
+        return Finding("clock", "warning", f"{now}, not synchronised", fix)
+    return Finding("clock", "ok", now)
+
+
+def _camera(source: str, condition: Condition, problem: str | None) -> Finding:
+    if condition == "ok":
+        return Finding("camera", "ok", f"{source} gives a picture")
+    return Finding(
+        "camera", "fault", f"{source}: {problem or condition}", CONDITION_FIXES[condition]
+    )
+
+
+def _from_daemon(status: Status) -> Iterator[Finding]:
+    """A second connection would disturb the camera, and a trial run the tracking."""
+    health = status.health
+    yield _camera(status.source, health.condition, status.source_error)
+    found = f"{health.frame_rate:.1f} fps, {health.latency_ms:.0f} ms late, {health.drops} dropped"
+    if status.age_s > 5:
+        yield Finding(
+            "frame rate",
+            "fault",
+            f"no frame loop for {status.age_s:.0f} s",
+            "systemctl restart camera-daemon",
+        )
+    elif health.condition != "down":
+        overloaded = health.drops + health.hurried > status.uptime_s
+        yield _frame_rate(health.frame_rate, overloaded, found)
+
+
+def _frame_rate(rate: float, overloaded: bool, found: str) -> Finding:
+    if overloaded:
+        return Finding("frame rate", "warning", found, SLOW)
+    if rate < LEAST_FRAME_RATE - 1:
+        return Finding(
+            "frame rate", "warning", found, f"set the camera to {LEAST_FRAME_RATE} fps or more"
+        )
+    return Finding("frame rate", "ok", found)
+
+
+def _from_trial(config: Config) -> Iterator[Finding]:
+    from camera_daemon.ops.trial import try_source  # it needs the whole pipeline
+
+    if not config.source:
+        yield Finding(
+            "camera", "fault", "no source is set", "camera-ctl config set source rtsp://..."
+        )
+        return
+    try:
+        trial = try_source(config)
+    except (InputError, OSError) as error:
+        yield Finding("camera", "fault", one_line(error), "mend that setting or file")
+        return
+    yield _camera(redacted(config.source), trial.condition, trial.problem)
+    if trial.condition != "down":
+        found = f"{trial.size} at {trial.offered:.1f} fps; {trial.achievable:.0f} fps are possible"
+        yield _frame_rate(trial.offered, trial.achievable < 1.2 * trial.offered, found)
+
+
+def examine(config: Config, config_path: Path | None) -> Iterator[Finding]:
+    status = None
+    with suppress(InputError):
+        status = ask(local_endpoint(config, "control"), Command("status"), Status)
+    local = _cpu(), _permissions(config, config_path), _disk(config, status), _clock()
+    return itertools.chain(local, _from_daemon(status) if status else _from_trial(config))

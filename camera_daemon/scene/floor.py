@@ -1,0 +1,98 @@
+"""Where a point of the picture lies on a flat floor, in metres."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from camera_daemon.arrays import Array
+from camera_daemon.settings import FloorSettings
+from camera_daemon.types import InputError
+
+LEAST_POINTS = 4
+THINNEST = 0.01
+"""Points whose width is less than this share of their length lie on one line."""
+
+
+def homogeneous(points: Array) -> Array:
+    return np.column_stack([points, np.ones(len(points))])
+
+
+@dataclass(frozen=True)
+class Floor:
+    matrix: Array
+    """From fractions of the frame to metres. The last row is positive below the horizon."""
+
+    def _project(self, points: Array) -> tuple[Array, Array]:
+        mapped = np.reshape(points, (-1, 2)) @ self.matrix[:, :2].T + self.matrix[:, 2]
+        nearness = np.where(mapped[:, 2:] > 1e-12, mapped[:, 2:], np.nan)
+        return mapped[:, :2] / nearness, nearness
+
+    def metres(self, points: Array) -> Array:
+        """NaN at and beyond the horizon."""
+        return self._project(points)[0]
+
+    def speeds(self, points: Array, velocities: Array) -> Array:
+        """Metres a second, from fractions a second."""
+        metres, nearness = self._project(points)
+        change = np.reshape(velocities, (-1, 2)) @ self.matrix[:, :2].T
+        return np.asarray(np.hypot(*((change[:, :2] - metres * change[:, 2:]) / nearness).T))
+
+
+def fit_floor(settings: FloorSettings) -> Floor | None:
+    if settings.matrix is not None:
+        matrix = np.reshape(settings.matrix, (3, 3)).astype(float)
+        if not np.isfinite(matrix).all() or np.linalg.matrix_rank(matrix) < 3:
+            raise InputError("floor.matrix is singular")
+        if (matrix[2] @ [[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]] <= 0).all():
+            matrix = -matrix  # the same mapping
+        return Floor(matrix)
+    if not settings.points:
+        return None
+    image = np.array([point.image for point in settings.points], float)
+    return fit_points(image, np.array([point.metres for point in settings.points], float))
+
+
+def fit_points(image: Array, metres: Array) -> Floor:
+    if len(image) < LEAST_POINTS:
+        raise InputError(f"the floor needs {LEAST_POINTS} points or more, and has {len(image)}")
+    _check_spread(image, "in the picture")
+    _check_spread(metres, "in metres")
+    from_image, from_metres = _normaliser(image), _normaliser(metres)
+    source, target = homogeneous(metres) @ from_metres.T, homogeneous(image) @ from_image.T
+    # A point is off by a pixel or two wherever it is, so the error is measured in the picture:
+    # dividing each point's equations by its depth turns the linear fit into that one.
+    depth = np.ones((len(image), 1))
+    for _ in range(4):
+        rows = source / depth
+        across = np.hstack([rows, 0 * rows, -target[:, :1] * rows])
+        down = np.hstack([0 * rows, rows, -target[:, 1:2] * rows])
+        to_image = np.linalg.svd(np.vstack([across, down]))[2][-1].reshape(3, 3)
+        depth = source @ to_image[2:].T
+        if depth.min() * depth.max() <= 0 or np.linalg.cond(to_image) > 1e6:
+            raise InputError("the floor points fit no flat floor; are two of them swapped?")
+    matrix = np.linalg.inv(from_metres) @ np.linalg.inv(to_image * depth[0]) @ from_image
+    return Floor(matrix / np.linalg.norm(matrix[2]))
+
+
+def _normaliser(points: Array) -> Array:
+    (x, y), spread = points.mean(axis=0), points.std(axis=0).mean()
+    return np.array([[1, 0, -x], [0, 1, -y], [0, 0, spread]]) / float(spread)
+
+
+def _is_straight(points: Array) -> bool:
+    length, width = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    return bool(width <= THINNEST * length)
+
+
+def _check_spread(points: Array, where: str) -> None:
+    for (first, ours), (second, theirs) in itertools.combinations(enumerate(points.tolist(), 1), 2):
+        if ours == theirs:
+            raise InputError(f"floor points {first} and {second} are the same {where}")
+    if _is_straight(points):
+        raise InputError(f"the floor points are collinear {where}: all lie on one line")
+    for index in range(len(points)):
+        if _is_straight(np.delete(points, index, axis=0)):
+            raise InputError(
+                f"the floor points are collinear {where}: all but point {index + 1} lie on one line"
+            )

@@ -1,0 +1,41 @@
+"""Speaks to systemd, if that is what started the daemon."""
+
+import logging
+import os
+
+from camera_daemon.types import InputError
+
+NAME = "camera-daemon"
+
+
+def start_logging() -> None:
+    handler: logging.Handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter(f"{NAME}: %(message)s"))
+    error_stream = os.fstat(2)
+    if (
+        is_supervised()
+        and os.environ.get("JOURNAL_STREAM") == f"{error_stream.st_dev}:{error_stream.st_ino}"
+    ):
+        from systemd.journal import JournalHandler
+
+        handler = JournalHandler(SYSLOG_IDENTIFIER=NAME)
+    logging.basicConfig(level=logging.INFO, handlers=[handler])
+
+
+def is_supervised() -> bool:
+    if "NOTIFY_SOCKET" not in os.environ:
+        return False
+    try:
+        import systemd.daemon  # noqa: F401
+    except ImportError:
+        raise InputError(
+            "a unit of Type=notify needs systemd-python: install the extra `systemd`"
+        ) from None
+    return True
+
+
+def notify(*states: str) -> None:
+    if is_supervised():
+        from systemd import daemon
+
+        daemon.notify("\n".join(states))

@@ -1,0 +1,119 @@
+"""One connection to a live camera.
+
+Packets are read in a thread of their own, so that their arrival is known even when decoding falls
+behind. Otherwise the delay would grow unseen in the socket's buffers.
+"""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator
+from typing import cast
+
+import av
+
+from camera_daemon.arrays import Frame
+from camera_daemon.settings import VideoSettings
+from camera_daemon.sources.address import TIMEOUT_S, Address
+from camera_daemon.sources.decoded import check_size, upright
+from camera_daemon.sources.timing import FrameClock
+from camera_daemon.types import InputError
+
+KEY_FRAME_PATIENCE_S = 20.0
+MOST_WAITING_PACKETS = 256
+MOST_DECODING_LAG_S = 0.5
+
+
+class CameraLostError(Exception):
+    """The text never holds the URL, as PyAV's own errors do."""
+
+
+class Connection:
+    def __init__(self, address: Address, settings: VideoSettings) -> None:
+        try:
+            self._container = address.open()
+        except av.FFmpegError as error:
+            raise _explained(error) from None
+        self._settings = settings
+        self._packets: queue.SimpleQueue[
+            tuple[float, av.Packet[av.VideoStream]] | CameraLostError
+        ] = queue.SimpleQueue()
+        self._closing = False
+
+    def frames(
+        self, clock: FrameClock, dropped: Callable[[], None]
+    ) -> Generator[tuple[Frame, float]]:
+        """Each with its arrival on the monotonic clock. Ends only by raising CameraLostError."""
+        with self._container:
+            stream = self._container.streams.best("video")
+            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+                raise CameraLostError("it sends no video that can be decoded")
+            stream.thread_count = 1  # more would hold frames back
+            reader = threading.Thread(target=self._read, args=[stream], name="reader", daemon=True)
+            reader.start()
+            try:
+                yield from self._decode(stream, clock, dropped)
+            except InputError as error:
+                raise CameraLostError(str(error)) from None
+            finally:
+                self._closing = True
+                reader.join()
+
+    def _read(self, stream: av.VideoStream) -> None:
+        lost = CameraLostError("the stream ended")
+        try:
+            for packet in self._container.demux():
+                if self._closing or not packet.size:
+                    break
+                if self._packets.qsize() > MOST_WAITING_PACKETS:
+                    lost = CameraLostError("it sends faster than can be decoded")
+                    break
+                if packet.stream is stream:
+                    self._packets.put((time.monotonic(), cast("av.Packet[av.VideoStream]", packet)))
+        except av.FFmpegError as error:
+            lost = _explained(error)
+        finally:
+            self._packets.put(lost)
+
+    def _decode(
+        self, stream: av.VideoStream, clock: FrameClock, dropped: Callable[[], None]
+    ) -> Generator[tuple[Frame, float]]:
+        has_stamps = "jpeg" not in self._container.format.name  # FFmpeg makes up 25 a second
+        last_picture, skipping = time.monotonic(), False
+        while time.monotonic() - last_picture < KEY_FRAME_PATIENCE_S:
+            try:
+                item = self._packets.get(timeout=TIMEOUT_S)
+            except queue.Empty:
+                raise CameraLostError("it has stopped sending") from None
+            if isinstance(item, CameraLostError):
+                raise item
+            arrival, packet = item
+            lag = time.monotonic() - arrival
+            if packet.is_keyframe:  # nothing that follows needs what came before
+                skipping = (
+                    lag > MOST_DECODING_LAG_S / 5
+                    and not self._packets.empty()
+                    and stream.codec.intra_only
+                )
+            if skipping := skipping or lag > MOST_DECODING_LAG_S:
+                dropped()
+                continue
+            try:
+                pictures = stream.decode(packet)
+            except av.FFmpegError:  # a lost datagram; the next key frame mends it
+                dropped()
+                continue
+            for picture in pictures:
+                check_size("the camera", picture.width, picture.height)
+                last_picture, moment = (
+                    arrival,
+                    clock.time(arrival, picture.time if has_stamps else None),
+                )
+                yield upright(picture, moment, stream, self._settings), arrival
+        raise CameraLostError("what it sends cannot be decoded")
+
+
+def _explained(error: av.FFmpegError) -> CameraLostError:
+    return CameraLostError(
+        "it does not answer" if isinstance(error, av.ExitError) else error.strerror
+    )

@@ -1,0 +1,59 @@
+"""Admits the clients whose keys are listed, and nobody else."""
+
+import logging
+from collections.abc import Callable
+
+import zmq
+from zmq.utils import z85
+
+from camera_daemon.stream.keys import KeyFolder, read_key
+from camera_daemon.stream.worker import SocketWorker
+from camera_daemon.types import InputError
+
+ZAP_ENDPOINT = "inproc://zeromq.zap.01"
+
+log = logging.getLogger(__name__)
+
+
+class Gate(SocketWorker):
+    def __init__(self, context: "zmq.Context[zmq.Socket[bytes]]", keys: KeyFolder) -> None:
+        if not keys.secret.exists():
+            raise InputError(
+                "publish: this endpoint needs keys; run `camera-ctl keys create`, then `keys add`"
+            )
+        self._keys, self._secret = keys, read_key(keys.secret, "secret")
+        self._listed = {read_key(path) for path in keys.client_files()}
+        if not keys.clients.is_dir():
+            raise InputError(
+                "publish: this endpoint needs a list of clients; run `camera-ctl keys add`"
+            )
+        super().__init__(context.socket(zmq.REP), "gate")
+        self.socket.bind(ZAP_ENDPOINT)
+        self.on_revocation: list[Callable[[], None]] = []
+
+    def guard(self, socket: "zmq.Socket[bytes]") -> None:
+        """Applies to what the socket binds from now on."""
+        socket.curve_server, socket.curve_secretkey = True, self._secret
+        # Without these, CURVE admits anyone while no authenticator runs.
+        socket.zap_domain = b"camera-daemon"
+        socket.set(zmq.ZAP_ENFORCE_DOMAIN, 1)
+
+    def answer(self) -> None:
+        version, request, _, _, _, mechanism, *credentials = self.socket.recv_multipart()
+        admitted = mechanism == b"CURVE" and z85.encode(credentials[0]) in self._listed
+        self.socket.send_multipart(
+            [version, request, b"200" if admitted else b"400", b"", b"", b""]
+        )
+
+    def look_around(self) -> None:
+        listed = set()
+        for path in self._keys.client_files():
+            try:
+                listed.add(read_key(path))
+            except (InputError, OSError):
+                continue
+        revoked, self._listed = self._listed - listed, listed
+        if revoked:
+            log.info("a client's key was revoked; all clients must connect again")
+            for cut_off in self.on_revocation:
+                cut_off()

@@ -1,0 +1,138 @@
+"""The journal as the daemon uses it: it outlasts a damaged file and a full disk."""
+
+import logging
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from camera_daemon.files import InPlaceFile
+from camera_daemon.messages import JOURNALLED
+from camera_daemon.requests import Refusal, Replay, ReplayRequest
+from camera_daemon.settings import Config
+from camera_daemon.stream.journal import FILE_NAME, Entry, Journal, is_damage
+
+YEAR_2020_S = 1_577_836_800  # a clock before this has not been set
+MOST_UNSAVED_BYTES = 4 << 20
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+class Store:
+    """Safe to share between threads."""
+
+    def __init__(self, state: Path, config: Config) -> None:
+        self.config = config
+        self._path, self._lock = state / FILE_NAME, threading.Lock()
+        self._journal: Journal | None = None
+        self._unsaved: list[Entry] = []
+        self.id, self.writable = os.urandom(8).hex(), True
+        notes = self._attempt(Journal.notes) or {}
+        self.id = str(notes.get("id", self.id))
+        self.memory = bytes(notes.get("memory", b""))
+        """What the daemon last gave `save`."""
+        # Numbers that were published while the disk was full must not be given out again.
+        self._numbers = InPlaceFile(state / "journal.seq")
+        published = dict(
+            zip(JOURNALLED, filter(bytes.isdigit, self._numbers.read().split()), strict=False)
+        )
+        self.last = {
+            topic: max(notes.get(topic, 0), int(published.get(topic, 0))) for topic in JOURNALLED
+        }
+        self._epoch = (
+            notes.get("clock", 0) + self._time_off(notes.get("wall", 0)) - time.monotonic()
+        )
+        self.save([], None)
+
+    def _time_off(self, stopped_at: float) -> float:
+        """Capped, so that a date far ahead expires no counts."""
+        passed = time.time() - stopped_at if stopped_at > YEAR_2020_S else 0
+        return min(max(passed, 0), 3600 * self.config.journal.keep_records_h + 1)
+
+    def clock(self) -> float:
+        return float(self._epoch + time.monotonic())
+
+    def save(self, entries: list[Entry], memory: bytes | None) -> None:
+        """One transaction. What cannot be written now is kept, and tried again with the next."""
+        with self._lock:
+            self._unsaved += entries
+            self.last |= {entry.topic: entry.seq for entry in entries}
+            self.memory = self.memory if memory is None else memory
+            was_writable, self.writable = self.writable, bool(self._attempt(self._append))
+            if self.writable:
+                self._unsaved = []
+            elif sum(len(entry.body) for entry in self._unsaved) > MOST_UNSAVED_BYTES:
+                self._shed()
+            if self.writable and not was_writable:
+                log.info("the journal is being written again")
+            with suppress(OSError):
+                self._numbers.write(
+                    " ".join(str(self.last[topic]) for topic in JOURNALLED).encode()
+                )
+
+    def _append(self, journal: Journal) -> bool:
+        notes = {"id": self.id, "clock": self.clock(), "wall": time.time(), "memory": self.memory}
+        journal.append(self._unsaved, notes | self.last)
+        return True
+
+    def _shed(self) -> None:
+        """Keeps the counts first, then the events, each from the newest back."""
+        kept, room = [], MOST_UNSAVED_BYTES * 3 // 4
+        for entry in sorted(self._unsaved, key=_worth, reverse=True):
+            if (room := room - len(entry.body)) < 0:
+                break
+            kept.append(entry)
+        self._unsaved = kept[::-1]
+
+    def expire(self) -> None:
+        with self._lock:
+            self._attempt(lambda journal: journal.expire(self.clock(), self.config.journal))
+
+    def replay(self, request: ReplayRequest) -> Replay | Refusal:
+        topic, after, personal = request.topic, request.after, not self.config.aggregate_only
+        with self._lock:
+            messages = self._attempt(lambda journal: journal.read(topic, after, personal))
+            if messages is None:
+                return Refusal("the journal cannot be read now", "busy")
+            messages = messages or [
+                (entry.seq, entry.body)
+                for entry in self._unsaved
+                if entry.topic == topic and entry.seq > after and entry.personal <= personal
+            ]
+            return Replay(self.id, topic, after, self.last[topic], messages)
+
+    def _attempt(self, action: Callable[[Journal], Result]) -> Result | None:
+        for _ in range(2):
+            try:
+                self._journal = self._journal or Journal(self._path)
+                return action(self._journal)
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                if isinstance(error, sqlite3.Error) and not is_damage(error):
+                    if self.writable:
+                        log.error("%s: %s; publishing goes on", self._path, error)
+                    break
+                self._set_aside(error)
+        return None
+
+    def _set_aside(self, error: Exception) -> None:
+        """Within a run the numbering is known, so subscribers see only a gap."""
+        aside = f"damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}.sqlite"
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(OSError):
+                Path(f"{self._path}{suffix}").rename(self._path.with_name(aside + suffix))
+        self.close()
+        log.error("the journal is damaged (%s); it is now %s, and a new one begins", error, aside)
+
+    def close(self) -> None:
+        if self._journal:
+            self._journal.close()
+        self._journal = None
+
+
+def _worth(entry: Entry) -> tuple[int, int]:
+    return JOURNALLED.index(entry.topic), entry.seq
