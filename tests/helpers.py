@@ -16,7 +16,7 @@ from camera_daemon.vision.picture import new_picture
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 BIN = Path(sys.executable).parent
-PATIENCE_S = 60
+PATIENCE_S = 40
 PRESETS = ("default", "slr")
 
 
@@ -95,3 +95,15 @@ def until(subscriber, is_last, patience_s=PATIENCE_S):
         messages.append(subscriber.receive(max(deadline - time.monotonic(), 0)))
         assert messages[-1] and time.monotonic() < deadline, "it did not come in time"
     return messages
+
+
+def mutations(data, count, seed=0):
+    """Copies with a few bytes changed, cut out or repeated."""
+    random = np.random.default_rng(seed)
+    for _ in range(count):
+        copy = bytearray(data)
+        for _ in range(random.integers(1, 4)):
+            at, length = random.integers(len(copy) + 1), random.integers(1, 9)
+            piece = copy[at : at + length]
+            copy[at : at + length] = (b"", random.bytes(len(piece)), 2 * piece)[random.integers(3)]
+        yield bytes(copy)

@@ -1,7 +1,6 @@
 """How `camera-ctl` finds the daemon that it is meant for."""
 
 import argparse
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,23 +22,20 @@ def add_daemon_options(parser: Parser) -> None:
 
 
 def _given_config_path(arguments: argparse.Namespace) -> Path | None:
-    is_installed = not arguments.state_dir and os.access(INSTALLED, os.R_OK)
+    is_installed = not arguments.state_dir and INSTALLED.exists()
     return arguments.config or (INSTALLED if is_installed else None)
 
 
 def _state_override(arguments: argparse.Namespace) -> list[str]:
-    return [f"state_dir={arguments.state_dir}"] if arguments.state_dir else []
+    """The unit names the installed daemon's folder, whatever its file says."""
+    state = arguments.state_dir or (_given_config_path(arguments) == INSTALLED and INSTALLED_STATE)
+    return [f"state_dir={state}"] if state else []
 
 
 def daemon_endpoint(arguments: argparse.Namespace, name: str = "control") -> str:
-    """Works with a faulty configuration too, since the daemon may be running on an earlier one."""
-    path = None if arguments.state_dir else _given_config_path(arguments)
-    try:
-        return local_endpoint(load_config(path, _state_override(arguments)), name)
-    except InputError:
-        if path != INSTALLED:
-            raise
-        return local_endpoint(Config(state_dir=INSTALLED_STATE), name)
+    """The file is read only if need be: it may be private, or hold a mistake."""
+    override = _state_override(arguments)
+    return local_endpoint(load_config(None if override else arguments.config, override), name)
 
 
 def daemon_config_path(arguments: argparse.Namespace) -> Path | None:

@@ -16,7 +16,8 @@ def run(arguments: argparse.Namespace) -> None:
         from setproctitle import setproctitle
 
         setproctitle(" ".join(shown))  # any user can read a command line
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold frames
+    if resource.getrlimit(resource.RLIMIT_CORE)[0]:  # under the unit it is 0, and may not be set
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold frames
     os.umask(0o027)  # the state is for the daemon and its group
     start_logging()
     from camera_daemon.service.serving import serve

@@ -18,6 +18,7 @@ from camera_daemon.stream.keys import read_key
 from camera_daemon.types import InputError
 
 ANSWER_PATIENCE_S, BUSY_PAUSE_S = 3.0, 0.2
+SILENCE_S = 6.0  # health comes every second
 LARGEST_MESSAGE = 16 << 20
 _DECODERS = {topic: msgspec.msgpack.Decoder(kind) for topic, kind in TOPICS.items()}
 _REPLIES = msgspec.msgpack.Decoder(Replay | Refusal)
@@ -73,12 +74,15 @@ class Link:
             read_key(keys.own, "secret"),
             read_key(keys.sensor),
         )
-        self._stream = self._connect(zmq.SUB, endpoint)
-        for topic in self._topics | {"health"}:
-            self._stream.subscribe(topic)
+        self._subscribe()
         self._replay: zmq.Socket[bytes] | None = None
         self._replay_endpoint: str | None = None
         self._next_request, self._unanswered = 0.0, 0
+
+    def _subscribe(self) -> None:
+        self._stream, self._heard = self._connect(zmq.SUB, self.endpoint), time.monotonic()
+        for topic in self._topics | {"health"}:
+            self._stream.subscribe(topic)
 
     @property
     def sockets(self) -> "list[zmq.Socket[bytes]]":
@@ -89,6 +93,10 @@ class Link:
         while not (item := self.sequencer.pop()):
             fetched = self._fetch()
             if not (self._read_stream() or fetched):
+                # After a refused key or an oversized message, ZeroMQ never connects again.
+                if time.monotonic() - self._heard > SILENCE_S:
+                    self._stream.close()
+                    self._subscribe()
                 break
         return item
 
@@ -98,6 +106,7 @@ class Link:
             if not self._stream.get(zmq.EVENTS):
                 return count > 0
             name, *body = self._stream.recv_multipart()
+            self._heard = time.monotonic()
             topic = name.decode(errors="replace")
             if topic in self._topics or topic == "health":  # ZeroMQ matches prefixes
                 try:

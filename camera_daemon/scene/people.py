@@ -53,9 +53,7 @@ class People:
             self._waiting[track] = _Newcomer([(born, box)])
         for kept, absorbed in outcome.joins:
             self._join(kept, absorbed)
-        for track, box, velocity, seen, moved in outcome.sightings:
-            if not seen:  # a prediction may cross where the person turned back
-                continue
+        for track, box, velocity, _, moved in outcome.sightings:
             if person := self._people.get(track):
                 person.time, person.box, person.velocity = time, box, velocity
                 steps.append((person, time, box))

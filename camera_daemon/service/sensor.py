@@ -57,6 +57,7 @@ class Sensor:
         self._now = self._sampled = self._last_frame = self._next_second = -float("inf")
         self._epoch_ns: int | None = None
         self._first_aspect: float | None = None
+        self._trusted_view: int | None = None
         self._changed = False
         self.now_ns = 0
 
@@ -156,11 +157,17 @@ class Sensor:
             self._announced = condition
             if condition == "moved":
                 self.pipeline.scene.forget()
+                self._trusted_view = (
+                    self.pipeline.monitor.views if self.calibration == "ok" else None
+                )
+            elif condition == "ok" and self._trusted_view == self.pipeline.monitor.views:
+                self._memory.suspect_floor = self._trusted_view = None  # it was turned back
         aspect = self.pipeline.aspect
         self._first_aspect = self._first_aspect or aspect
         was = self.config.floor.aspect or self._first_aspect
         reframed = aspect and was and abs(aspect / was - 1) > SAME_ASPECT
-        if self.calibration == "ok" and (reframed or condition == "moved"):
+        is_moved = condition == "moved" and previous != "moved"
+        if self.calibration == "ok" and (reframed or is_moved):
             self._memory.suspect_floor, self._changed = self.config.floor, True
 
     def _sample_zones(self) -> None:

@@ -38,7 +38,9 @@ def _credentials(settings: VideoSettings) -> tuple[str, str] | None:
     if not settings.credentials and not path.exists():
         return None
     lines = [line for line in read_text(path, 4096).splitlines() if line.strip()]
-    if len(lines) != 1 or ":" not in lines[0]:
+    if not lines:
+        return None
+    if len(lines) > 1 or ":" not in lines[0]:
         raise InputError(f"{path}: must hold one line, USER:PASSWORD")
     user, _, password = lines[0].partition(":")
     return user.strip(), password

@@ -16,7 +16,7 @@ from camera_daemon.sources.opening import Source, is_live, open_source
 from camera_daemon.sources.timing import FrameClock
 
 # Frames come in bursts, so a few may wait; but never so long that the stream lags.
-MOST_WAITING, LONGEST_WAIT_S = 4, 0.13
+MOST_WAITING, LONGEST_WAIT_S = 5, 0.18
 SILENCE_S = 5.0
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 4.0
 

@@ -9,7 +9,7 @@ class FrameClock:
     """Arrivals are jittery but true; a camera's stamps are smooth but drift, reset and wrap."""
 
     def __init__(self) -> None:
-        self._time = self._stamp = -float("inf")
+        self._time, self._stamp = -float("inf"), 0.0
 
     def time(self, arrival: float, stamp: float | None) -> float:
         time = arrival

@@ -119,6 +119,8 @@ class Journal:
                 while self._used_bytes() > 1e6 * limits.most_megabytes:
                     if not self.db.execute(f"DELETE FROM {topic} WHERE seq IN ({front})").rowcount:
                         break
+            while self._used_bytes() > 1e6 * limits.most_megabytes and oldest_count < clock:
+                totals.expire(self.db, oldest_count := oldest_count + 86_400)
         if self._pages("freelist_count") > self._pages("page_count") // 4:
             self.db.executescript("PRAGMA incremental_vacuum")
 

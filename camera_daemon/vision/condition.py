@@ -11,18 +11,19 @@ from camera_daemon.vision.picture import Picture
 
 PERIOD_S = 1.0
 HOLD_S: dict[Condition, float] = {
-    "ok": 2, "dark": 1, "covered": 6, "frozen": 20, "defocused": 12, "moved": 15
+    "ok": 2, "dark": 1, "covered": 6, "frozen": 18, "defocused": 12, "moved": 15
 }  # fmt: skip
 NEW_VIEW_S = 600.0  # a camera that stays moved is taken to be meant so
 SETTLING_CHECKS = 3
-REFERENCE_MEMORY, RECENT_MEMORY = 120, 4  # checks
+REFERENCE_MEMORY = 120  # checks
 
 WIDEST_THUMBNAIL = 128
 BLACK, DARK_LEVEL, LIT_SHARE = 16, 36, 0.05
 FLAT_DETAIL, COVERED_DETAIL = 0.012, 0.3  # absolute, and as a share of the usual
-BLURRED = 0.62  # of the usual sharpness
-SAME_VIEW, OTHER_PLACE = 0.04, 1.5  # the match in place; and how much better one elsewhere must be
-NUDGE = 2  # thumbnail pixels: a pole sways
+BLURRED = 0.7  # of the usual sharpness
+SAME_VIEW = 7.0  # standard deviations of chance; a dense crowd leaves 14, another view under 6
+NOISY = 0.3  # of the pixels changing each second: the encoder lets the sensor's noise through
+VARIANT_CHECKS = 3
 
 
 def _edges(image: Array, step: int = 1) -> Array:
@@ -36,8 +37,8 @@ def _has_shifted(before: Array, after: Array) -> bool:
     first, second = (np.fft.rfft2(window * (edges - edges.mean())) for edges in (before, after))
     product = first * second.conj()
     match = np.fft.irfft2(product / (abs(product) + 1e-9), before.shape)
-    around = np.roll(match, (NUDGE - 1, NUDGE - 1), (0, 1))[: 2 * NUDGE - 1, : 2 * NUDGE - 1].max()
-    return bool(around < SAME_VIEW or match.max() > OTHER_PLACE * around)
+    in_place = np.roll(match, (1, 1), (0, 1))[:3, :3].max()  # a pole may sway by a pixel
+    return bool(in_place * np.sqrt(before.size) < SAME_VIEW)
 
 
 class _Look:
@@ -53,60 +54,75 @@ class _Look:
         self.detail = float(np.minimum(self.edges, 0.3).mean())  # a caption is no view
         finer = picture.luma(max(octave - 2, 0))
         self.fingerprint = zlib.crc32(finer.tobytes())
-        rows = finer[::4].astype(np.float32)
+        self.rows = rows = finer[::4].astype(np.float32)
+        self.restlessness = 0.0
         near, far = rows[:, 1:] - rows[:, :-1], rows[:, 4:] - rows[:, :-4]
         # Third powers listen to real edges, not to noise.
         self.sharpness = float(
             np.cbrt((abs(near) * near * near).sum() / ((abs(far) * far * far).sum() + 1))
         )
 
+    def learn(self, look: "_Look", rate: float) -> None:
+        self.edges += rate * (look.edges - self.edges)
+        self.detail += rate * (look.detail - self.detail)
+        self.sharpness += rate * (look.sharpness - self.sharpness)
+        self.restlessness += rate * (float(np.mean(look.rows != self.rows)) - self.restlessness)
+        self.rows = look.rows
+
 
 class ConditionMonitor:
     def __init__(self) -> None:
         self.condition: Condition = "ok"
+        self.views = 0
+        """Goes up when a new view is taken as the right one."""
         self._suspected: Condition = "ok"
-        self._since = self._due = 0.0
+        self._since = self._due = self._entered = 0.0
         self._fingerprints: deque[int] = deque(maxlen=120)
         self._usual: _Look | None = None
-        self._recent_edges: Array = np.zeros(0)
-        self._learned = 0
+        self._learned, self._new_pictures = 0, VARIANT_CHECKS
 
     def accept_view(self) -> None:
         self._usual = None
+        self.views += 1
 
     def watch(self, time: float, picture: Picture) -> None:
         if time < self._due:
             return
         suspected = self._judge(_Look(picture))
-        if suspected != self._suspected or time > self._due + 5 * PERIOD_S:
-            self._suspected, self._since = suspected, time
-        self._due = time + PERIOD_S
-        if time - self._since >= HOLD_S[suspected]:
-            self.condition = suspected
-        if self.condition == "moved" and time - self._since > NEW_VIEW_S:
+        # A picture that wavers between two faults is still not in order.
+        wavers = self.condition == "ok" and "ok" not in (suspected, self._suspected)
+        if (suspected != self._suspected and not wavers) or time > self._due + 5 * PERIOD_S:
+            self._since = time
+        self._suspected, self._due = suspected, time + PERIOD_S
+        if suspected != self.condition and time - self._since >= HOLD_S[suspected]:
+            self.condition, self._entered = suspected, time
+        if suspected == self.condition == "moved" and time - self._entered > NEW_VIEW_S:
             self.accept_view()
 
     def _judge(self, look: _Look) -> Condition:
-        # An encoder gives a frozen picture a cycle of variants. Noise never repeats.
-        is_repeat = look.fingerprint in self._fingerprints
-        self._fingerprints.append(look.fingerprint)
-        usual = self._usual if self._usual and self._usual.edges.shape == look.edges.shape else None
+        usual = self._usual if self._usual and self._usual.rows.shape == look.rows.shape else None
+        is_frozen = self._is_frozen(look, usual)
         if look.is_dark:
             return "dark"
         if look.detail < (COVERED_DETAIL * usual.detail if usual else FLAT_DETAIL):
             return "covered"
-        if is_repeat:
+        if is_frozen:
             return "frozen"
         if not usual:
-            self._usual, self._recent_edges, self._learned = look, look.edges.copy(), 1
+            self._usual, self._learned = look, 1
             return "ok"
-        if self._learned >= SETTLING_CHECKS and look.sharpness < BLURRED * usual.sharpness:
-            return "defocused"
-        self._recent_edges += (look.edges - self._recent_edges) / RECENT_MEMORY
-        if self._learned >= SETTLING_CHECKS and _has_shifted(usual.edges, self._recent_edges):
-            return "moved"
+        if self._learned >= SETTLING_CHECKS:
+            if look.sharpness < BLURRED * usual.sharpness:
+                return "defocused"
+            if _has_shifted(usual.edges, look.edges):
+                return "moved"
         self._learned = min(self._learned + 1, REFERENCE_MEMORY)
-        usual.edges += (look.edges - usual.edges) / self._learned
-        usual.detail += (look.detail - usual.detail) / self._learned
-        usual.sharpness += (look.sharpness - usual.sharpness) / self._learned
+        usual.learn(look, 1 / self._learned)
         return "ok"
+
+    def _is_frozen(self, look: _Look, usual: _Look | None) -> bool:
+        """Noise never repeats. An encoder gives a frozen picture a few variants, but so does a
+        thrifty one a still scene; so new variants are excused only where noise used to show."""
+        self._new_pictures = 0 if look.fingerprint in self._fingerprints else self._new_pictures + 1
+        self._fingerprints.append(look.fingerprint)
+        return self._new_pictures <= (VARIANT_CHECKS if usual and usual.restlessness > NOISY else 0)

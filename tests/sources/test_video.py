@@ -1,15 +1,19 @@
 import itertools
+import json
 from fractions import Fraction
 
+import av
 import cv2
 import numpy as np
 import pytest
 from helpers import write_video
 
 from camera_daemon.arrays import Frame
+from camera_daemon.settings import VideoSettings
+from camera_daemon.sources.opening import open_source
 from camera_daemon.sources.video import Video
 from camera_daemon.types import InputError
-from camera_daemon.vision.picture import working_size
+from camera_daemon.vision.picture import new_picture, working_size
 
 FORMS = {
     "index-last.mp4": {},
@@ -81,3 +85,94 @@ def test_a_name_is_a_file_whatever_it_looks_like(frames, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     path = write_video(tmp_path / "clip.mp4", frames, 25).rename("concat:12%d #é.mp4")
     assert len(list(itertools.islice(Video(path).frames(), 50))) == 40
+
+
+def test_settings_override_what_the_file_says(frames, tmp_path):
+    path = write_video(
+        tmp_path / "wrong.mp4", frames, 25, prepare=lambda stream: stream.set_display_rotation(180)
+    )
+    settings = VideoSettings(rotation=90, pixel_aspect=2, range="full", rate=5)
+    _, frame, *_ = Video(path, settings).frames()
+    assert (frame.size, frame.pixel_aspect, frame.full_range, frame.time) == (
+        (120, 160),
+        0.5,
+        True,
+        0.2,
+    )
+    turned = cv2.rotate(frames[1].planes[0], cv2.ROTATE_90_CLOCKWISE)
+    assert np.corrcoef(frame.planes[0].ravel(), turned.ravel())[0, 1] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("codec", "pixel_format"),
+    [
+        ("ffv1", "yuv420p"),
+        ("mjpeg", "yuvj422p"),
+        ("ffv1", "gray"),
+        ("ffv1", "gray16le"),
+        ("ffv1", "yuv420p10le"),
+        ("ffv1", "bgr0"),
+        ("rawvideo", "yuyv422"),
+    ],
+)
+def test_every_format_and_range_gives_the_same_levels(codec, pixel_format, tmp_path):
+    ramp = np.linspace(20, 230, 101).astype(np.uint8)[None].repeat(51, 0)  # an odd size
+    with av.open(tmp_path / "ramp.mkv", "w") as container:
+        stream = container.add_stream(codec, 25)
+        stream.width, stream.height, stream.pix_fmt = 101, 51, pixel_format
+        picture = av.VideoFrame.from_ndarray(
+            np.array([ramp, *np.full((2, 51, 101), 128, np.uint8)]), "yuv444p"
+        )
+        is_full = pixel_format.startswith(("yuvj", "gray", "bgr"))
+        stream.color_range = 1 + is_full
+        picture = picture.reformat(
+            format=pixel_format,
+            src_color_range="MPEG",
+            dst_color_range="JPEG" if is_full else "MPEG",
+        )
+        container.mux([*stream.encode(picture), *stream.encode(None)])
+    [frame] = Video(tmp_path / "ramp.mkv").frames()
+    working = new_picture(101, 51)
+    working.load(frame.planes, frame.full_range)
+    assert abs(working.luma(0).astype(int) - ramp).max() <= 3
+
+
+def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
+    (tmp_path / "img1").mkdir()
+    (tmp_path / "seqinfo.ini").write_text("[Sequence]\r\nframeRate=7\r\n")
+    for number, name in enumerate(["f 9.PNG", "f 10.jpg", "f 100%d.png"]):
+        cv2.imwrite(str(tmp_path / "img1" / name), np.full((20, 30, 3), 100 * number, np.uint8))
+    (tmp_path / "img1/._f 1.jpg").write_text("what macOS leaves")
+    read = list(open_source(str(tmp_path)).frames())
+    assert [frame.time for frame in read] == pytest.approx([0, 1 / 7, 2 / 7])
+    assert np.diff([int(frame.planes[0][5, 5]) for frame in read]).min() > 70
+    (tmp_path / "img1/f 11.jpg").write_text("cut")
+    with pytest.raises(InputError, match=r"f 11\.jpg: not a readable image"):
+        list(open_source(str(tmp_path)).frames())
+
+
+@pytest.mark.parametrize(("turns", "squeeze"), [(0, 1), (1, 1), (2, 1), (3, 1), (0, 2), (1, 2)])
+def test_turned_and_squeezed_video_gives_the_same_counts(
+    turns, squeeze, two_walkers, command, tmp_path
+):
+    def stored(frame):
+        return Frame(tuple(np.rot90(plane[:, ::squeeze], -turns) for plane in frame.planes), 0)
+
+    def describe(stream):
+        stream.set_display_rotation(90 * turns)
+        stream.codec_context.sample_aspect_ratio = Fraction(squeeze) ** (-1 if turns % 2 else 1)
+
+    path = write_video(
+        tmp_path / "clip.mp4", map(stored, two_walkers.frames()), 15, prepare=describe
+    )
+    lines = (
+        '--set=lines=[{name = "a", start = [0.4, 0], end = [0.4, 1]},'
+        '{name = "b", start = [0.8, 1], end = [0.8, 0]}]'
+    )
+    command(
+        "track", path, "--out", tmp_path / "rows.txt", "--counts", tmp_path / "counts.json", lines
+    )
+    assert json.loads((tmp_path / "counts.json").read_text()) == {
+        "a": {"in": 1, "out": 0},
+        "b": {"in": 0, "out": 1},
+    }

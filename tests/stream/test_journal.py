@@ -1,0 +1,197 @@
+"""What is kept, what expires, and what a bad disk does."""
+
+import resource
+import signal
+import sqlite3
+import time
+from contextlib import contextmanager
+
+import pytest
+from helpers import eventually
+from sensors import crossing, outlet_in, say_health, trajectory
+
+from camera_daemon.client import Cursor, Gap, Subscriber
+from camera_daemon.messages import CountMessage, CrowdingEvent
+from camera_daemon.stream import recorder, store
+from camera_daemon.types import InputError
+
+DAY_S = 86_400
+
+
+@pytest.fixture(autouse=True)
+def prompt_commits(monkeypatch):
+    monkeypatch.setattr(recorder, "COMMIT_PERIOD_S", 0.01)
+
+
+def count():
+    return CountMessage(start_ns=0, end_ns=60 * 10**9, observed=1, lines={}, zones={}, rooms={})
+
+
+def record(outlet, *records):
+    outlet.recorder.add(records)
+    eventually(lambda: outlet.recorder.published[records[-1].topic] == records[-1].seq)
+
+
+def fetch(outlet, topic, cursor=None):
+    """Each message's seq, or the gap."""
+    found = []
+    with Subscriber(outlet.endpoint, [topic], cursor or Cursor()) as subscriber:
+
+        def is_done():
+            say_health(outlet)
+            while message := subscriber.receive(0.02):
+                found.append(message if isinstance(message, Gap) else message.seq)
+            return subscriber.caught_up
+
+        eventually(is_done)
+    return found
+
+
+def age(outlet, seconds, monkeypatch):
+    clock = outlet.store.clock
+    monkeypatch.setattr(outlet.store, "clock", lambda: clock() + seconds)
+    outlet.store.expire()
+
+
+def test_numbers_go_on_after_a_restart_and_a_cursor_file_resumes(state):
+    for numbers in ([1, 2], [3, 4]):
+        with outlet_in(state) as outlet:
+            record(outlet, crossing(1), crossing(2))
+            assert fetch(outlet, "event", state / "mine.cursor") == numbers
+
+
+def test_records_expire_after_three_days_and_counts_after_400(state, monkeypatch):
+    with outlet_in(state) as outlet:
+        record(outlet, crossing(1), crossing(2), count())
+        age(outlet, 2.9 * DAY_S, monkeypatch)
+        record(outlet, crossing(3))
+        assert fetch(outlet, "event") == [1, 2, 3]
+        age(outlet, 0.2 * DAY_S, monkeypatch)
+        assert fetch(outlet, "event") == [Gap("event", 1, 2, "expired"), 3]
+        age(outlet, 396 * DAY_S, monkeypatch)
+        assert (fetch(outlet, "event"), fetch(outlet, "count")) == (
+            [Gap("event", 1, 3, "expired")],
+            [1],
+        )
+        age(outlet, DAY_S, monkeypatch)
+        assert fetch(outlet, "count") == [Gap("count", 1, 1, "expired")]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "events"),
+    [(0, 2e9, [1]), (2e9, 0, [1]), (2e9, 4e9, [Gap("event", 1, 1, "expired")])],
+)
+def test_a_wrong_date_expires_no_count(first, later, events, state, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: first)
+    with outlet_in(state) as outlet:
+        record(outlet, crossing(1), count())
+    monkeypatch.setattr(time, "time", lambda: later)
+    with outlet_in(state) as outlet:
+        outlet.store.expire()
+        assert (fetch(outlet, "event"), fetch(outlet, "count")) == (events, [1])
+
+
+def test_the_size_limit_takes_the_oldest_paths_and_spares_the_counts(state):
+    with outlet_in(state, "journal.most_megabytes=1") as outlet:
+        record(outlet, count())
+        for _ in range(20):
+            record(outlet, *map(trajectory, range(50)))
+        outlet.store.expire()
+        gap, *kept = fetch(outlet, "trajectory")
+        assert (kept, fetch(outlet, "count")) == (list(range(gap.last + 1, 1001)), [1])
+        assert len(kept) > 100
+    assert (state / "journal.sqlite").stat().st_size < 1.4e6
+
+
+def test_a_busy_second_is_one_commit(state, monkeypatch):
+    commits, append = [], store.Journal.append
+    monkeypatch.setattr(recorder, "COMMIT_PERIOD_S", 30)
+    monkeypatch.setattr(store.Journal, "append", lambda *given: (commits.append(1), append(*given)))
+    with outlet_in(state) as outlet:
+        for number in range(50):
+            outlet.recorder.add([crossing(number)])
+            time.sleep(0.002)
+    assert (len(commits), outlet.recorder.published["event"]) == (
+        3,
+        50,
+    )  # opening, the first, the rest
+
+
+@pytest.mark.parametrize("offset", [0, 20_000], ids=["header", "pages"])
+def test_a_damaged_journal_is_set_aside_and_the_subscriber_is_told(offset, state):
+    with outlet_in(state) as outlet:
+        record(outlet, *map(trajectory, range(30)))
+        cursor = Cursor(journal=outlet.store.id, seq={"trajectory": 10})
+    with (state / "journal.sqlite").open("r+b") as file:
+        file.seek(offset)
+        file.write(b"\x07" * 60_000)
+    with outlet_in(state) as outlet:
+        fetch(outlet, "trajectory")
+        eventually(lambda: outlet.store.expire() or any(state.glob("damaged-*")))
+        gap = fetch(outlet, "trajectory", cursor)[0]
+        record(outlet, trajectory(99))
+        assert (gap.first, fetch(outlet, "trajectory")[-1]) == (11, 31)
+    [aside] = state.glob("damaged-*.sqlite")
+    assert aside.stat().st_size > 60_000
+
+
+def test_a_journal_of_a_later_release_is_left_alone(state):
+    state.mkdir()
+    sqlite3.connect(state / "journal.sqlite").execute("PRAGMA user_version = 2").connection.close()
+    with pytest.raises(InputError, match="format 2"), outlet_in(state):
+        pass
+    assert list(state.glob("damaged-*")) == []
+
+
+@contextmanager
+def full_disk():
+    limits, handler = (
+        resource.getrlimit(resource.RLIMIT_FSIZE),
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
+    )
+    resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+def test_a_full_disk_stops_nothing_and_is_made_up_for(state):
+    with outlet_in(state) as outlet:
+        with full_disk():
+            record(outlet, *map(trajectory, range(30)))
+            assert (outlet.store.writable, fetch(outlet, "trajectory")) == (
+                False,
+                list(range(1, 31)),
+            )
+        eventually(lambda: outlet.store.writable)
+    with outlet_in(state) as outlet:
+        assert fetch(outlet, "trajectory") == list(range(1, 31))
+
+
+def test_numbers_that_never_reached_the_disk_are_not_given_out_again(state):
+    with full_disk(), outlet_in(state) as outlet:
+        record(outlet, *map(trajectory, range(30)))
+    with outlet_in(state) as outlet:
+        record(outlet, trajectory(99))
+        assert fetch(outlet, "trajectory") == [Gap("trajectory", 1, 30, "expired"), 31]
+
+
+def test_a_long_time_without_disk_keeps_the_counts_in_bounded_memory(state):
+    with outlet_in(state) as outlet, full_disk():
+        record(outlet, *map(trajectory, range(30)), count())
+        for _ in range(8):
+            record(outlet, *map(trajectory, range(300)))
+        assert fetch(outlet, "count") == [1]
+        assert 800 < len(fetch(outlet, "trajectory")) < 1400
+
+
+def test_aggregate_only_withholds_what_was_stored_before(state):
+    with outlet_in(state) as outlet:
+        record(
+            outlet, trajectory(1), crossing(1), CrowdingEvent(zone="a", crowded=True, occupancy=3)
+        )
+    with outlet_in(state, "aggregate_only=true") as outlet:
+        assert fetch(outlet, "trajectory") == [Gap("trajectory", 1, 1, "expired")]
+        assert fetch(outlet, "event") == [Gap("event", 1, 1, "expired"), 2]
