@@ -73,7 +73,7 @@ def _checked(values: Values, origin: object) -> Values:
     return values
 
 
-def _toml(text: str, origin: object) -> Values:
+def parsed(text: str, origin: object) -> Values:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -81,7 +81,7 @@ def _toml(text: str, origin: object) -> Values:
 
 
 def _read(path: Path, text: str | None = None) -> Values:
-    table = _toml(read_text(path, MOST_BYTES) if text is None else text, path)
+    table = parsed(read_text(path, MOST_BYTES) if text is None else text, path)
     values = _checked(dict(flattened(table)), path)
     for key in values.keys() & PATHS:  # a service has no useful working folder
         if values[key] != "simulated" and "://" not in values[key]:
@@ -101,12 +101,12 @@ def _over_template(site: Values) -> Values:
     return values
 
 
-def _override(text: str) -> Values:
+def override_values(text: str) -> Values:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals or "://" in key:
         raise InputError(f"command line: {redacted(text)!r} is not KEY=VALUE")
     is_list = key in (*SHAPES, "floor.points", "floor.matrix")
-    given = _toml(f"list = {value}", f"command line: {key}")["list"] if is_list else value
+    given = parsed(f"list = {value}", f"command line: {key}")["list"] if is_list else value
     return _checked({key: given}, "command line")
 
 
@@ -115,7 +115,7 @@ def load_config(
 ) -> Config:
     """With `text`, as if the file at `path` held that."""
     own = _read(path, text) if path else {}
-    given = {key: value for override in overrides for key, value in _override(override).items()}
+    given = {key: value for override in overrides for key, value in override_values(override).items()}
     if template := given.get("template") or own.get("template"):
         own = _over_template(own | {"template": template})
     values = own | given
@@ -131,6 +131,16 @@ def shown(config: Config) -> Values:
     """Every setting by its dotted key, without secrets."""
     source = config.source and redacted(config.source)
     return dict(flattened(msgspec.to_builtins(config))) | {"source": source}
+
+
+def differences(old: Config, new: Config) -> dict[str, tuple[Any, Any]]:
+    """The old and the new value as they are shown, so a changed password is `***` twice."""
+    ours, theirs = shown(old), shown(new)
+    return {
+        key: (ours[key], theirs[key])
+        for key in ours
+        if ours[key] != theirs[key] or (key == "source" and old.source != new.source)
+    }
 
 
 def revision(config: Config) -> str:
