@@ -32,6 +32,10 @@ class Layout(NamedTuple):
     def sums(self) -> int:
         return len(self.lines) * len(LINE_SUMS) + len(self.zones) * len(ZONE_SUMS)
 
+    @property
+    def width(self) -> int:
+        return self.sums + len(self.zones) + len(self.rooms)
+
 
 class _Part(NamedTuple):
     """What is known of one quarter, and the count messages that it came from."""
