@@ -58,6 +58,10 @@ def fit_points(image: Array, metres: Array) -> Floor:
         raise InputError(f"the floor needs {LEAST_POINTS} points or more, and has {len(image)}")
     _check_spread(image, "in the picture")
     _check_spread(metres, "in metres")
+    return fit_mapping(image, metres)
+
+
+def fit_mapping(image: Array, metres: Array) -> Floor:
     from_image, from_metres = _normaliser(image), _normaliser(metres)
     source, target = homogeneous(metres) @ from_metres.T, homogeneous(image) @ from_image.T
     # A point is off by a pixel or two wherever it is, so the error is measured in the picture:
@@ -67,7 +71,8 @@ def fit_points(image: Array, metres: Array) -> Floor:
         rows = source / depth
         across = np.hstack([rows, 0 * rows, -target[:, :1] * rows])
         down = np.hstack([0 * rows, rows, -target[:, 1:2] * rows])
-        to_image = np.linalg.svd(np.vstack([across, down]))[2][-1].reshape(3, 3)
+        equations = np.linalg.qr(np.vstack([across, down]), mode="r")  # nine rows at most
+        to_image = np.linalg.svd(equations)[2][-1].reshape(3, 3)
         depth = source @ to_image[2:].T
         if depth.min() * depth.max() <= 0 or np.linalg.cond(to_image) > 1e6:
             raise InputError("the floor points fit no flat floor; are two of them swapped?")
@@ -77,7 +82,7 @@ def fit_points(image: Array, metres: Array) -> Floor:
 
 def _normaliser(points: Array) -> Array:
     (x, y), spread = points.mean(axis=0), points.std(axis=0).mean()
-    return np.array([[1, 0, -x], [0, 1, -y], [0, 0, spread]]) / float(spread)
+    return np.array([[1 / spread, 0, -x / spread], [0, 1 / spread, -y / spread], [0, 0, 1]])
 
 
 def _is_straight(points: Array) -> bool:
