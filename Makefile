@@ -6,7 +6,7 @@ NATIVE := $(shell find native -name '*.cpp' -o -name '*.h')
 
 MODELS := camera_daemon/models
 
-.PHONY: demo test native-test sanitizer-test atom-test lint format weights network-weights cascade-weights
+.PHONY: bundle demo test native-test sanitizer-test atom-test lint format weights network-weights cascade-weights
 
 demo: .venv/installed
 	$(BIN)/camera-daemon demo
@@ -70,3 +70,11 @@ network-weights: export MALLOC_TRIM_THRESHOLD_ = 4000000000
 network-weights: export MALLOC_MMAP_THRESHOLD_ = 1000000000
 network-weights: build/labelled/done
 	$(BIN)/camera-daemon train $(LABELLED) --out $(MODELS)/person-network.npz --method network --steps 48000
+
+# All that deploy/install needs on a device with no compiler and no network.
+bundle: | $(BIN)/pip
+	rm -rf build/camera-daemon
+	$(BIN)/pip wheel --quiet --wheel-dir build/camera-daemon/wheels '.[systemd,forward]'
+	cp -r deploy docs build/camera-daemon
+	mkdir -p dist
+	tar -czf dist/camera-daemon-bundle.tar.gz -C build camera-daemon

@@ -97,9 +97,7 @@ def delivery(folder: Path) -> None:
                 while other.get(zmq.EVENTS):
                     other.recv_multipart()
         median, p99 = np.percentile(delays[25:], [50, 99])
-        print(
-            f"frame to the last of {SUBSCRIBERS} subscribers, one stuck: median {median:.1f} ms, p99 {p99:.1f} ms"
-        )
+        print(f"{SUBSCRIBERS} subscribers, one stuck: median {median:.1f} ms, p99 {p99:.1f} ms")
         healths, fetched, start = [], 0, 0.0
         for message in stack.enter_context(
             Subscriber(endpoint, ["trajectory", "health"], Cursor())
@@ -113,9 +111,8 @@ def delivery(folder: Path) -> None:
             STORED / (time.monotonic() - start),
             [health.frame_rate for health in healths[1:]],
         )
-        print(
-            f"replay: {rate:,.0f} trajectories a second, at {rates} fps with {healths[-1].drops - healths[0].drops} drops"
-        )
+        drops = healths[-1].drops - healths[0].drops
+        print(f"replay: {rate:,.0f} trajectories a second, at {rates} fps with {drops} drops")
 
 
 def soak(folder: Path, minutes: float) -> None:
@@ -151,10 +148,8 @@ def soak(folder: Path, minutes: float) -> None:
             if time.monotonic() - start > 60 * due:
                 threads, files = (len(os.listdir(f"/proc/{pid}/{kind}")) for kind in ("task", "fd"))  # noqa: PTH208
                 memory = resident_megabytes(pid)
-                print(
-                    f"{due:.0f} min: {memory:.1f} MB, {threads} threads, {files} descriptors, {received} messages",
-                    flush=True,
-                )
+                used = f"{memory:.1f} MB, {threads} threads, {files} descriptors"
+                print(f"{due:.0f} min: {used}, {received} messages", flush=True)
                 due += 3
 
 

@@ -54,9 +54,8 @@ def counting() -> None:
             start = time.thread_time()
             events += len(counter.update(frame / RATE, outcome))
             spent += time.thread_time() - start
-        print(
-            f"{shapes} lines, {shapes} zones, {people} people: {spent:.3f} ms a frame, {events / 1000:.1f} events"
-        )
+        cost = f"{spent:.3f} ms and {events / 1000:.1f} events a frame"
+        print(f"{shapes} lines, {shapes} zones, {people} people: {cost}")
 
 
 def million(folder: Path) -> None:
@@ -97,7 +96,7 @@ def million(folder: Path) -> None:
             spent.append(time.thread_time() - start)
             if frame + 1 in (frames // 10, frames):
                 age = (now - tracker.tracks[0].born) / 3600
-                print(
-                    f"{finished:,} tracks, the oldest {age:.1f} h: {resident_megabytes(os.getpid()):.1f} MB, {1000 * np.mean(spent):.2f} ms a frame"
-                )
+                memory = resident_megabytes(os.getpid())
+                cost = f"{memory:.1f} MB, {1000 * np.mean(spent):.2f} ms a frame"
+                print(f"{finished:,} tracks, the oldest {age:.1f} h: {cost}")
             del spent[:-4000]

@@ -24,6 +24,7 @@ BLURRED = 0.7  # of the usual sharpness
 SAME_VIEW = 7.0  # standard deviations of chance; a dense crowd leaves 14, another view under 6
 NOISY = 0.3  # of the pixels changing each second: the encoder lets the sensor's noise through
 VARIANT_CHECKS = 3
+STIR, STIRRED = 25, 0.002  # grey levels, and a share of the pixels
 
 
 def _edges(image: Array, step: int = 1) -> Array:
@@ -79,6 +80,7 @@ class ConditionMonitor:
         self._since = self._due = self._entered = 0.0
         self._fingerprints: deque[int] = deque(maxlen=120)
         self._usual: _Look | None = None
+        self._rows: Array = np.zeros(0)
         self._learned, self._new_pictures = 0, VARIANT_CHECKS
 
     def accept_view(self) -> None:
@@ -125,4 +127,7 @@ class ConditionMonitor:
         thrifty one a still scene; so new variants are excused only where noise used to show."""
         self._new_pictures = 0 if look.fingerprint in self._fingerprints else self._new_pictures + 1
         self._fingerprints.append(look.fingerprint)
+        before, self._rows = self._rows, look.rows
+        if before.shape == look.rows.shape and np.mean(abs(look.rows - before) > STIR) > STIRRED:
+            return False  # a recording in a loop repeats too
         return self._new_pictures <= (VARIANT_CHECKS if usual and usual.restlessness > NOISY else 0)

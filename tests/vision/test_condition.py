@@ -95,6 +95,10 @@ def test_a_frozen_picture_is_told_from_a_still_scene_through_an_encoder(tmp_path
     assert ending("frozen.mp4", [filmed(luma) for _ in range(20)] + [luma] * 60) == "frozen"
 
 
+def test_footage_in_a_loop_is_not_frozen(footage):
+    assert set(conditions(footage[::4] * 6)) == {"ok"}
+
+
 def test_a_camera_that_stays_moved_is_accepted_in_the_end():
     luma = SimulatedScene([], 1).frame(0).planes[0][240:, :320]
     found = conditions(map(filmed, [luma] * 10 + [warped(luma, right=0.1)] * 630))
