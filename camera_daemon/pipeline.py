@@ -25,6 +25,9 @@ from camera_daemon.vision.flow import box_flow
 from camera_daemon.vision.picture import SHORTEST_SIDE, Background, new_picture, working_size
 
 AROUND_TRACKING = {"floor", "counts", "video", "journal"}
+# With no track and no foreground for a while, a few frames a second are enough to notice someone.
+CALM_S, CALM_PERIOD_S = 2.0, 0.23
+STIRRING_PIXELS = 120  # a quarter of the smallest person
 SAME_ASPECT = 0.03
 HOLD_MARGIN = 0.04  # heights: a box is never exact, and limbs stick out
 
@@ -37,10 +40,17 @@ class _View:
         self.picture, self.previous = (new_picture(*size, config.picture.kernels) for _ in range(2))
         self.background = Background(*size)
         self.to_fractions = 1 / np.array(size * 2)
+        self.last_stir = first.time
         self.tracker: Tracker[Any] = (
             SlrTracker(config.tracker, *size)
             if config.tracker.method == "slr"
             else FusedTracker(config.tracker, *size, scene.traffic.is_exit)
+        )
+
+    def foreground_pixels(self) -> float:
+        width, height = self.picture.width, self.picture.height
+        return float(
+            width * height * self.background.foreground_share(np.array([[0, 0, width, height]]))[0]
         )
 
 
@@ -105,6 +115,8 @@ class Pipeline:
             self._lay_out(self._config)
         view = self._view = self._view or self._new_view(frame)
         seconds = max(frame.time - view.tracker.time, 0)
+        if view.tracker.time - view.last_stir > CALM_S and seconds < CALM_PERIOD_S:
+            return Outcome()
         view.picture, view.previous = view.previous, view.picture
         view.picture.load(frame.planes, frame.full_range)
         self._stage_done("picture")
@@ -113,6 +125,8 @@ class Pipeline:
         self._predict(view, frame.time, seconds)
         outcome = view.tracker.update(self._observe(view, frame.time, seconds, detect))
         self._stage_done("tracker")
+        if view.tracker.tracks or view.foreground_pixels() > STIRRING_PIXELS:
+            view.last_stir = frame.time
         rate = min(seconds / self._config.background.memory_s, 1)
         view.background.learn(view.picture, rate, self._occupied(view.tracker))
         self._stage_done("background")

@@ -6,6 +6,8 @@ from helpers import PRESETS, boxes, track, trajectories
 
 from camera_daemon.arrays import Frame
 from camera_daemon.boxes import overlaps
+from camera_daemon.config import load_config
+from camera_daemon.pipeline import Pipeline
 from camera_daemon.sources.simulated import Camera, SimulatedScene
 from camera_daemon.sources.walker import Walker
 from camera_daemon.vision.network import Network
@@ -87,3 +89,16 @@ def test_a_crowd_does_not_raise_the_work_above_the_budget(monkeypatch):
     outcomes = track(SimulatedScene(walkers, 3, 10).frames(), "network.budget=50")
     assert 50 <= max(work[5:]) < 50 + 20  # the last look may run over
     assert len(outcomes[-2].sightings) >= 13
+
+
+def test_an_empty_scene_rests_and_still_notices_someone_at_once():
+    scene, stages = SimulatedScene([Walker(((6, -3, 9), (9, 1, 9)))], 7, 25), []
+    pipeline, looked = Pipeline(load_config(), stages.append), []
+    for frame in scene.frames():
+        pipeline.step(frame)
+        looked.append(bool(stages))
+        stages.clear()
+    [walker] = pipeline.finish("stopped").finished
+    assert sum(looked[75:150]) < 15
+    assert all(looked[157:])
+    assert walker.times[0] < 6.4

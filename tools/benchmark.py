@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from contestants import SHARED, Bench, Result
+from copies import FORMS, write_copy, write_scaled
 from short_clips import cut_clips
 
 BEST_PEER, FASTEST_PEER = "person-detection-0202", "person-detection-0200"
@@ -118,6 +119,36 @@ def compete(bench: Bench, contestants: dict[str, list[str]], folders: list[Path]
     return results
 
 
+def counts(results: Results) -> None:
+    rows = [
+        [
+            name,
+            100
+            * sum(own["miscounted"] for own in videos.values())
+            / sum(own["crossings"] for own in videos.values()),
+        ]
+        for name, videos in results.items()
+        if name in MAIN
+    ]
+    table("Count error at the lines of lines.toml", ["", "%"], rows)
+
+
+def forms(
+    bench: Bench, results: Results, sequences: list[Path], pair: dict[str, list[str]]
+) -> None:
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for form in FORMS:
+            copies = [write_copy(sequence, form, Path(folder)) for sequence in sequences]
+            own = compete(bench, {"default": []}, copies)["default"]
+            rows.append(
+                [form, *(own[name]["HOTA"] - results["default"][name]["HOTA"] for name in own)]
+            )
+        table("Change of HOTA in a copy", ["", *results["default"]], rows)
+        large = write_scaled(SHARED / "data/score/MOT17-09", (1920, 1080), None, Path(folder))
+        summary("MOT17-09 enlarged to 1080p", compete(bench, pair, [large]))
+
+
 def record(bench: Bench, sequences: list[Path]) -> None:
     results = compete(bench, {preset: MAIN[preset] for preset in ("default", "slr")}, sequences)
     scores = {
@@ -139,6 +170,7 @@ def main() -> None:
     parser.add_argument(
         "--cold-starts", action="store_true", help="add 3 s clips, and the empty ones"
     )
+    parser.add_argument("--forms", action="store_true", help="add grey, squeezed and 1080p copies")
     parser.add_argument("--avx", action="store_true", help="allow all instruction sets")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--record", action="store_true", help="only write tests/scores.json")
@@ -156,8 +188,11 @@ def main() -> None:
     stages(results, "PETS09-S2L1")
     if arguments.plot:
         plot(results, arguments.plot)
+    counts(results)
+    pair = {name: MAIN[name] for name in ("default", BEST_PEER)}
+    if arguments.forms:
+        forms(bench, results, sequences, pair)
     if arguments.cold_starts:
-        pair = {name: MAIN[name] for name in ("default", BEST_PEER)}
         with tempfile.TemporaryDirectory() as folder:
             summary("3 s clips", compete(bench, pair, cut_clips(sequences, Path(folder))))
         clips = sorted(SHARED.glob("data/clips/empty-*.mp4"))

@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import av
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 AS_ATOM = SHARED / "bench/as_atom.py"
 NO_CPUID_FAULTING = 77
@@ -42,7 +44,7 @@ class Bench:
         """A contestant is a peer's name, or settings for `camera-daemon track`."""
         python = self.environment / "bin/python"
         with tempfile.TemporaryDirectory() as folder:
-            rows = Path(folder) / "rows.txt"
+            rows, counts = Path(folder) / "rows.txt", Path(folder) / "counts.json"
             if contestant and "=" not in contestant[0]:
                 result = self._timed(python, SHARED / "bench/peer.py", contestant[0], video, rows)
             else:
@@ -52,14 +54,43 @@ class Bench:
                 ]
                 daemon = Path(sys.executable).with_name("camera-daemon")
                 result = self._timed(
-                    sys.executable, daemon, "track", video, "--out", rows, "--timing", *settings
+                    sys.executable,
+                    daemon,
+                    "track",
+                    video,
+                    "--out",
+                    rows,
+                    "--timing",
+                    "--config",
+                    SHARED / "bench/lines.toml",
+                    "--counts",
+                    counts,
+                    *settings,
                 )
             result["tracks"] = len({row.split(",")[1] for row in rows.read_text().splitlines()})
             if truth:
                 result |= json.loads(
                     subprocess.check_output([python, SHARED / "bench/score.py", truth, rows])
                 )
+                true = self._crossings(truth, video)
+                found = (
+                    json.loads(counts.read_text())
+                    if counts.exists()
+                    else self._crossings(rows, video)
+                )
+                pairs = [
+                    (count, found[line][way]) for line in true for way, count in true[line].items()
+                ]
+                result["crossings"] = sum(count for count, _ in pairs)
+                result["miscounted"] = sum(abs(count - ours) for count, ours in pairs)
         return result
+
+    def _crossings(self, rows: Path, video: Path) -> Result:
+        with av.open(video) as container:
+            size = str(container.streams.video[0].width), str(container.streams.video[0].height)
+        command = [self.environment / "bin/python", SHARED / "bench/crossings.py", rows, *size]
+        counts: Result = json.loads(subprocess.check_output(list(map(str, command))))
+        return counts
 
     def _timed(self, python: Path | str, *arguments: Path | str) -> Result:
         limits = runpy.run_path(str(AS_ATOM))["READ_AT_START"] if self.like_atom else {}

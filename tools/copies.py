@@ -1,5 +1,6 @@
-"""Copies of a sequence in the other forms that cameras send."""
+"""Copies of a sequence, with its truth, in the other forms that cameras send."""
 
+import itertools
 from fractions import Fraction
 from pathlib import Path
 
@@ -7,32 +8,33 @@ import av
 import numpy as np
 
 FORMS = {
-    "grey": ("gray", 1),
-    "10-bit": ("yuv420p10le", 1),
-    "4:2:2, full range": ("yuvj422p", 1),
-    "squeezed to half": ("yuv420p", 2),
+    "grey": ("gray", Fraction(1)),
+    "10-bit": ("yuv420p10le", Fraction(1)),
+    "4:2:2, full range": ("yuvj422p", Fraction(1)),
+    "squeezed to 3/4": ("yuv420p", Fraction(4, 3)),
+    "squeezed to 1/2": ("yuv420p", Fraction(2)),
 }
+LOSSLESS = {"qp": "0", "preset": "ultrafast"}
+LIKE_A_CAMERA = {"crf": "23", "preset": "superfast", "bf": "0", "g": "50"}
 
 
-def write_copy(sequence: Path, form: str, out: Path) -> Path:
-    """Returns a folder like the sequence's. Only the change of form loses anything."""
-    (pixel_format, squeeze), folder = FORMS[form], out / f"{form}/{sequence.name}"
-    folder.mkdir(parents=True)
+def _write(
+    sequence: Path,
+    folder: Path,
+    size: tuple[int, int] | None,
+    form: tuple[str, Fraction],
+    frames: int | None,
+) -> Path:
+    (pixel_format, squeeze), options = form, LIKE_A_CAMERA if size else LOSSLESS
+    folder.mkdir(parents=True, exist_ok=True)
     with av.open(sequence / "video.mp4") as source, av.open(folder / "video.mp4", "w") as target:
         original = source.streams.video[0]
-        stream = target.add_stream(
-            "libx264", original.average_rate, {"qp": "0", "preset": "ultrafast"}
-        )
-        stream.width, stream.height, stream.pix_fmt = (
-            original.width // squeeze,
-            original.height,
-            pixel_format,
-        )
-        stream.codec_context.sample_aspect_ratio = Fraction(squeeze)
+        stream = target.add_stream("libx264", original.average_rate, options)
+        stream.width, stream.height = size or (int(original.width / squeeze), original.height)
+        stream.pix_fmt, stream.codec_context.sample_aspect_ratio = pixel_format, squeeze
         is_full = pixel_format in ("gray", "yuvj422p")
-        stream.codec_context.color_range = 1 + is_full
-        for frame in source.decode(original):
-            levels = "JPEG" if is_full else "MPEG"
+        stream.codec_context.color_range, levels = 1 + is_full, "JPEG" if is_full else "MPEG"
+        for frame in itertools.islice(source.decode(original), frames):
             copy = frame.reformat(
                 stream.width,
                 stream.height,
@@ -40,9 +42,21 @@ def write_copy(sequence: Path, form: str, out: Path) -> Path:
                 src_color_range="MPEG",
                 dst_color_range=levels,
             )
+            copy.pict_type = av.video.frame.PictureType.NONE
             target.mux(stream.encode(copy))
         target.mux(stream.encode(None))
-    truth = np.loadtxt(sequence / "gt.txt", delimiter=",")
-    truth[:, [2, 4]] /= squeeze
-    np.savetxt(folder / "gt.txt", truth, "%g", ",")
+        truth = np.loadtxt(sequence / "gt.txt", delimiter=",")
+        truth[:, 2:6] *= (stream.width / original.width, stream.height / original.height) * 2
+    np.savetxt(folder / "gt.txt", truth[truth[:, 0] <= (frames or np.inf)], "%g", ",")
     return folder
+
+
+def write_copy(sequence: Path, form: str, out: Path) -> Path:
+    """Only the change of form loses anything."""
+    return _write(sequence, out / sequence.name, None, FORMS[form], None)
+
+
+def write_scaled(sequence: Path, size: tuple[int, int], frames: int | None, out: Path) -> Path:
+    return _write(
+        sequence, out / f"{sequence.name}-{size[1]}p", size, ("yuv420p", Fraction(1)), frames
+    )

@@ -62,14 +62,14 @@ def looped(video: Path, out: Path, times: int) -> Path:
     return out
 
 
-def fill_journal(state: Path) -> None:
+def fill_journal(state: Path, count: int) -> None:
     """With walks of six seconds."""
     path = [PathPoint(index / 5, (0.1, 0.2, 0.3, 0.4), (0.2, 0.4)) for index in range(30)]
     message = TrajectoryMessage(
         id=1, label="person", start_ns=0, path=path, reason="left", joined=[]
     )
     with opening_outlet(load_config(None, [f"state_dir={state}"])) as outlet:
-        for first in range(1, STORED, 10_000):
+        for first in range(1, count, 10_000):
             seal, clock = outlet.publisher.seal, outlet.store.clock()
             entries = [
                 Entry("trajectory", seq, clock, True, seal(message, seq))
@@ -79,7 +79,7 @@ def fill_journal(state: Path) -> None:
 
 
 def delivery(folder: Path) -> None:
-    fill_journal(folder)
+    fill_journal(folder, STORED)
     endpoint, video = f"ipc://{folder}/stream.sock", looped(FOOTAGE, folder / "long.mp4", 12)
     with running(folder, "--source", video), ExitStack() as stack:
         context = stack.enter_context(zmq.Context())

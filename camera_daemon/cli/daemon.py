@@ -13,10 +13,12 @@ from camera_daemon.cli.parsing import (
     at_least,
     run_command,
 )
+from camera_daemon.cli.processor import check_processor
 
 
 def _lazily(module: str) -> Command:
     def run(arguments: argparse.Namespace) -> None:
+        check_processor()
         importlib.import_module(f"camera_daemon.cli.{module}").run(arguments)
 
     return run

@@ -1,5 +1,7 @@
 """The frame loop. It owns the clocks, and is the only thread that touches the sensor."""
 
+import copy
+import threading
 import logging
 import queue
 import time
@@ -10,6 +12,7 @@ import msgspec
 
 from camera_daemon.messages import FrameMessage, SourceState
 from camera_daemon.redaction import redacted
+from camera_daemon.scene.model import SceneModel
 from camera_daemon.service.health import Health
 from camera_daemon.service.manager import notify
 from camera_daemon.service.scene_store import save_scene, scene_path
@@ -63,7 +66,7 @@ class Daemon:
             self.outlet.recorder.add(*self.sensor.drain())
             self.outlet.recorder.finish()
             self._report("ended" if ended else "stopped")
-            self._save_scene()
+            self._save_scene(self.sensor.pipeline.scene)
             self.feed.stop()
         if self.feed.failure:
             raise self.feed.failure
@@ -97,7 +100,9 @@ class Daemon:
         if (changed or now >= self.health.due) and self._state != "ended":
             self._report(self._state)
         if now - self._last_save > SAVE_PERIOD_S:
-            self._save_scene()
+            self._last_save = now
+            scene = copy.deepcopy(self.sensor.pipeline.scene)  # flash can take long to write
+            threading.Thread(target=self._save_scene, args=[scene], name="scene").start()
 
     def _tick(self) -> float:
         while True:  # a pause between the two readings would pass for a step of the clock
@@ -139,7 +144,6 @@ class Daemon:
         rate = round(self.last_health.frame_rate)
         notify("WATCHDOG=1", f"STATUS={state}, camera {self.sensor.condition}, {rate} fps")
 
-    def _save_scene(self) -> None:
-        self._last_save = time.monotonic()
+    def _save_scene(self, scene: SceneModel) -> None:
         if self.sensor.config.scene.learn:
-            save_scene(scene_path(self.sensor.config), self.sensor.pipeline.scene)
+            save_scene(scene_path(self.sensor.config), scene)

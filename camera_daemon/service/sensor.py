@@ -103,8 +103,11 @@ class Sensor:
         """An error leaves everything as it was."""
         floor = fit_floor(config.floor)
         self._record(self.pipeline.reconfigure(config))
-        if self.condition == "moved" and config != self.config:  # someone has seen to it
-            self.pipeline.monitor.accept_view()
+        is_other_source = config.source != self.config.source
+        if is_other_source:
+            self.pipeline.scene.forget()
+        if is_other_source or (self.condition == "moved" and config != self.config):
+            self.pipeline.monitor.accept_view()  # someone has seen to it
         self._close_interval()
         self.tally.configure(config)
         if config.floor != self.config.floor:
