@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "patch.h"
+
 namespace camera {
 namespace {
 
@@ -30,15 +32,12 @@ DctDescriptor::DctDescriptor() {
 
 void DctDescriptor::describe(const Picture& picture, const Box& box, float* coefficients) {
     check_box(box);
-    const Axis across = {box.left, box.width() / kPatch, kPatch};
-    const Axis down = {box.top, box.height() / (kBlocks * kPatch), kBlocks * kPatch};
-    for (const Pyramid& plane : picture.planes) {
-        uint8_t blocks[kBlocks * kPatch * kPatch];
-        sampler_.sample(picture.kernels, plane.octave(plane.plan(sampler_, across, down)), blocks,
-                        kPatch);
+    for (size_t plane = 0; plane < kPlanes; ++plane) {
+        Patch<kPatch, kBlocks * kPatch> blocks;
+        blocks.cut(picture, plane, box, sampler_);
         for (int block = 0; block < kBlocks; ++block) {
             int32_t sums[kCoefficients];
-            picture.kernels.project_block(blocks + block * kPatch * kPatch, &bases_[0][0][0],
+            picture.kernels.project_block(blocks.row(block * kPatch), &bases_[0][0][0],
                                           kCoefficients, sums);
             for (int32_t sum : sums) *coefficients++ = float(sum) / kBasisUnit;
         }
