@@ -6,7 +6,7 @@ import numpy as np
 
 from camera_daemon.arrays import Array, Boxes
 from camera_daemon.boxes import areas, shared_areas
-from camera_daemon.tracking.tracker import Track, distances
+from camera_daemon.tracking.tracker import Track
 
 CENTRE_SPREAD = (0.05, 0.06)  # of a detection around the true centre, in heights
 HEIGHT_SPREAD = 0.09
@@ -49,11 +49,19 @@ def motion_fit(tracks: Sequence[Track], boxes: Boxes) -> Array:
     return np.asarray(BEST_FIT - vagueness - (TAIL + 3) / 2 * np.log1p(squared / TAIL))
 
 
-def look_fit(tracks: Sequence[Track], descriptors: Array, hidden: Array) -> Array:
+def look_fit(distance: Array, hidden: Array) -> Array:
     """To add to the motion's fit. A hidden detection's look is partly its occluder's."""
-    distance = distances(np.array([track.descriptor for track in tracks]), descriptors)
     return np.asarray(
         APPEARANCE_WEIGHT
         * (SAME_LOOK - np.minimum(distance, LARGEST_LOOK_DISTANCE))
         * (1 - hidden / 2)
     )
+
+
+def greedy_pairs(merit: Array, allowed: Array) -> dict[int, int]:
+    """Columns by row: the best allowed pair first, then the best of what is left, and so on."""
+    pairs: dict[int, int] = {}
+    for row, column in np.argwhere(allowed)[np.argsort(-merit[allowed], kind="stable")].tolist():
+        if row not in pairs and column not in pairs.values():
+            pairs[row] = column
+    return pairs

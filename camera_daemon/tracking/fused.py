@@ -1,5 +1,6 @@
 """The default tracker: Kalman with KLT, optimal assignment, occlusion and re-identification."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -11,7 +12,7 @@ from camera_daemon.settings import TrackerSettings
 from camera_daemon.tracking.association import hidden_shares, look_fit, motion_fit
 from camera_daemon.tracking.fused_track import HIDDEN, FusedTrack
 from camera_daemon.tracking.rejoining import rejoin
-from camera_daemon.tracking.tracker import Evidence, Tracker
+from camera_daemon.tracking.tracker import Evidence, Likeness, Tracker
 from camera_daemon.types import Box
 
 FLOW_AGREEMENT = 0.3
@@ -37,9 +38,14 @@ FIXTURE_S = 600.0
 
 class FusedTracker(Tracker[FusedTrack]):
     def __init__(
-        self, settings: TrackerSettings, width: int, height: int, is_exit: Callable[[Box], bool]
+        self,
+        settings: TrackerSettings,
+        width: int,
+        height: int,
+        likeness: Likeness,
+        is_exit: Callable[[Box], bool],
     ) -> None:
-        super().__init__(settings, width, height)
+        super().__init__(settings, width, height, likeness)
         self._is_exit = is_exit
 
     def follows_flow(self, track: FusedTrack) -> bool:
@@ -70,12 +76,15 @@ class FusedTracker(Tracker[FusedTrack]):
                     scores[found],
                     hidden[found],
                     evidence.descriptors[found],
+                    self.likeness,
                 )
                 track.belief = KEPT_BELIEF * track.belief + support[found]
             elif evidence.looked_at[index]:
                 track.miss(
                     self.time,
-                    evidence.track_descriptors[index] if self.settings.verification else None,
+                    self._look_distance(track, evidence.track_descriptors[index])
+                    if self.settings.verification
+                    else math.inf,
                 )
         present = self._find_who_is_hidden()
         for found in sorted(set(range(len(scores))) - set(pairs.values())):
@@ -99,7 +108,7 @@ class FusedTracker(Tracker[FusedTrack]):
             return {}
         gains = motion_fit(self.tracks, evidence.boxes) + SCORE_WEIGHT * (evidence.scores - 1)
         if self.settings.verification:
-            gains += look_fit(self.tracks, evidence.descriptors, hidden)
+            gains += look_fit(self._look_distances(evidence.descriptors), hidden)
         gains -= np.array([[TENTATIVE_HANDICAP * (track.id is None)] for track in self.tracks])
         high = evidence.scores > HIGH_SCORE
         pairs = dict(best_pairs(gains * high))
@@ -133,7 +142,7 @@ class FusedTracker(Tracker[FusedTrack]):
                 self._close(track, "lost", outcome)
             return
         if not unseen and age < REJOINING_AGE_S and self.settings.rejoin:
-            rejoin(self.tracks, track, outcome)
+            rejoin(self.tracks, track, self.likeness, outcome)
         self._confirm(track, outcome)
         in_view = self._share_in_view(track)
         at_exit = track.missed_s > 0 and self._is_exit(self._in_fractions(track.path.boxes[-1]))

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from camera_daemon.arrays import Array
-from camera_daemon.tracking.tracker import Track
+from camera_daemon.tracking.tracker import Likeness, Track
 from camera_daemon.types import Box
 
 CLEAR_SCORE = 0.8  # the Kalman filter's noise is that of a detection this sure
@@ -30,7 +28,6 @@ class FusedTrack(Track):
         self, time: float, box: Box, descriptor: Array, score: float, hidden: float
     ) -> None:
         super().__init__(time, box, descriptor)
-        self.last_look = time
         self.quality = score
         """The recent mean score, in which a miss in plain view counts as 0."""
         self.hidden = hidden
@@ -38,7 +35,15 @@ class FusedTrack(Track):
         self.belief = self.missed_s = 0.0
         self._looks_learned, self._alike = 1, False
 
-    def hit(self, time: float, box: Box, score: float, hidden: float, descriptor: Array) -> None:
+    def hit(
+        self,
+        time: float,
+        box: Box,
+        score: float,
+        hidden: float,
+        descriptor: Array,
+        likeness: Likeness,
+    ) -> None:
         waited = time - self.last_look
         self.last_seen = self.last_look = time
         self.missed_s = 0.0
@@ -49,18 +54,16 @@ class FusedTrack(Track):
         if hidden < LEARNING_HIDDEN and score > LEARNING_SCORE:  # or it would learn the occluder
             self._looks_learned += 1
             share = max(1 / self._looks_learned, 1 - math.exp(-waited / LOOK_MEMORY_S))
-            self.descriptor = self.descriptor + share * (descriptor - self.descriptor)
+            self.descriptor = likeness.blend(self.descriptor, descriptor, share)
 
-    def miss(self, time: float, descriptor: Array | None) -> None:
-        """The detector looked and found nobody. The descriptor is that of the predicted box."""
+    def miss(self, time: float, distance: float) -> None:
+        """The detector looked and found nobody. The distance is to the predicted box's look."""
         waited, self.last_look = time - self.last_look, time
         self.missed_s += waited
         self.quality *= math.exp(
             -waited * max(1 - self.hidden / EXCUSING_HIDDEN, 0) / QUALITY_MEMORY_S
         )
-        self._alike = descriptor is not None and bool(
-            np.linalg.norm(descriptor - self.descriptor) < ALIKE
-        )
+        self._alike = distance < ALIKE
 
     def urgency(self, time: float) -> float:
         waited = time - self.last_look

@@ -68,11 +68,14 @@ class Motion:
         )
         self.box = x - half_width, y - half_height, x + half_width, y + half_height
 
+    def _flow_noise(self, seconds: float, trust: float) -> float:
+        return self.height * (FLOW_NOISE / seconds + FLOW_SPEED_NOISE) / trust
+
     def predict(
         self, seconds: float, shift: tuple[float, float] | None, trust: float = 1.0
     ) -> None:
         """Move on. `shift` is what the optical flow measured over these seconds."""
-        noise = self.height * (FLOW_NOISE / seconds + FLOW_SPEED_NOISE) / trust
+        noise = self._flow_noise(seconds, trust)
         for index, axis in enumerate((self.x, self.y)):
             axis.velocity_variance += (ACCELERATION[index] * self.height) ** 2 * seconds
             if shift:

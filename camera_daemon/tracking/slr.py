@@ -5,8 +5,9 @@ import numpy as np
 from camera_daemon.arrays import Array
 from camera_daemon.boxes import overlaps
 from camera_daemon.outcome import Outcome
+from camera_daemon.tracking.association import greedy_pairs
 from camera_daemon.tracking.rejoining import rejoin
-from camera_daemon.tracking.tracker import Evidence, Track, Tracker, distances
+from camera_daemon.tracking.tracker import Evidence, Track, Tracker
 from camera_daemon.types import Box
 
 FLOW_AGREEMENT = 0.25
@@ -38,6 +39,10 @@ class SlrTrack(Track):
         self.length, self.interpolated, self.detections = 1, 0, 1
         self.belief, self.hidden = 0.0, False
 
+    def staleness(self, time: float) -> float:
+        """Seconds since it was seen; 0 if no look has missed it since."""
+        return time - self.last_seen if self.last_look > self.last_seen else 0
+
 
 class SlrTracker(Tracker[SlrTrack]):
     def follows_flow(self, track: SlrTrack) -> bool:
@@ -54,8 +59,12 @@ class SlrTracker(Tracker[SlrTrack]):
         pairs = self._match(overlap, evidence) if overlap.size else {}
         boxes, scores = evidence.boxes.tolist(), evidence.scores.tolist()
         for index, track in enumerate(self.tracks):
+            found = pairs.get(index)
+            if found is None and not evidence.looked_at[index]:
+                continue
             track.length += 1
-            if (found := pairs.get(index)) is not None:
+            track.last_look = self.time
+            if found is not None:
                 self._extend(track, boxes[found], scores[found], evidence.descriptors[found])
             else:
                 self._interpolate(track, evidence.track_descriptors[index])
@@ -68,9 +77,9 @@ class SlrTracker(Tracker[SlrTrack]):
 
     def _match(self, overlap: Array, evidence: Evidence) -> dict[int, int]:
         """Steps 3, 4a and 4b: candidates by overlap, then the best that verification allows."""
-        heights, unseen, confirmed = np.array(
+        heights, staleness, confirmed = np.array(
             [
-                (track.motion.height, self.time - track.last_seen, track.id is not None)
+                (track.motion.height, track.staleness(self.time), track.id is not None)
                 for track in self.tracks
             ]
         ).T[..., None]
@@ -78,22 +87,14 @@ class SlrTracker(Tracker[SlrTrack]):
         candidates = (
             (overlap > LEAST_OVERLAP)
             & (np.maximum(ratio, 1 / ratio) < LARGEST_HEIGHT_RATIO)
-            & (unseen < MATCHED_FOR_S)
+            & (staleness < MATCHED_FOR_S)
         )
         merit = overlap + confirmed
         if self.settings.verification:
-            distance = distances(
-                np.array([track.descriptor for track in self.tracks]), evidence.descriptors
-            )
+            distance = self._look_distances(evidence.descriptors)
             candidates &= distance < LARGEST_DISTANCE
             merit -= DISTANCE_WEIGHT * distance
-        pairs: dict[int, int] = {}
-        for track, found in np.argwhere(candidates)[
-            np.argsort(-merit[candidates], kind="stable")
-        ].tolist():
-            if track not in pairs and found not in pairs.values():
-                pairs[track] = found
-        return pairs
+        return greedy_pairs(merit, candidates)
 
     def _extend(self, track: SlrTrack, box: Box, score: float, descriptor: Array) -> None:
         track.motion.correct(box, DOUBT)
@@ -107,9 +108,7 @@ class SlrTracker(Tracker[SlrTrack]):
     def _interpolate(self, track: SlrTrack, predicted: Array) -> None:
         """Step 5: the prediction counts as a detection while it still looks like the person."""
         if self.settings.verification and track.id is not None:
-            track.hidden = bool(
-                np.linalg.norm(predicted - track.descriptor) > LARGEST_PSEUDO_DISTANCE
-            )
+            track.hidden = self._look_distance(track, predicted) > LARGEST_PSEUDO_DISTANCE
             if not track.hidden and self.time - track.last_detected < PSEUDO_DETECTIONS_S:
                 track.last_seen = self.time
                 return
@@ -122,10 +121,10 @@ class SlrTracker(Tracker[SlrTrack]):
             and track.belief > CONFIRMING_BELIEF
         ):
             if self.settings.verification and self.settings.rejoin:
-                rejoin(self.tracks, track, outcome)
+                rejoin(self.tracks, track, self.likeness, outcome)
             self._confirm(track, outcome)
-        unseen = self.time - track.last_seen
-        track.shown = track.id is not None and unseen < TENTATIVE_SHOWN_S
+        unseen, missed = self.time - track.last_seen, track.last_look - track.last_seen
+        track.shown = track.id is not None and missed < TENTATIVE_SHOWN_S
         if 0 < self.time - track.last_detected < LEAVING_S and self._share_in_view(track) < 0.5:
             self._close(track, "left", outcome)
         elif (

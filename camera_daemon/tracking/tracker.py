@@ -1,14 +1,15 @@
-"""The life cycle that both trackers share: ids, paths, and what is reported."""
+"""The life cycle that all trackers share: ids, paths, and what is reported."""
 
 import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from camera_daemon.arrays import Array, Boxes
+from camera_daemon.boxes import share_in_view
 from camera_daemon.outcome import Outcome, Sighting, Start, Trajectory
 from camera_daemon.settings import TrackerSettings
 from camera_daemon.tracking.motion import Motion
@@ -31,7 +32,16 @@ class Evidence(NamedTuple):
     track_descriptors: Array
     """Of each track's predicted box."""
     looked_at: Array
-    """Per track, whether the detector looked there."""
+    """Per track, whether the detector looked there. If not, it is no miss."""
+
+
+class Likeness(Protocol):
+    """What a tracker needs to know of descriptors, whichever kind they are."""
+
+    def distances(self, first: Array, second: Array) -> Array:
+        """From each of the first to each of the second: about 0.4 in one person, 1.2 in two."""
+
+    def blend(self, old: Array, new: Array, share: float) -> Array: ...
 
 
 class Track:
@@ -40,7 +50,7 @@ class Track:
         """Given when the track is confirmed."""
         self.motion = Motion(box)
         self.descriptor = descriptor
-        self.born = self.last_seen = time
+        self.born = self.last_seen = self.last_look = time
         self.shown = False
         self.joined: list[int] = []
         self.path = Path()
@@ -58,8 +68,10 @@ TrackKind = TypeVar("TrackKind", bound=Track)
 class Tracker(ABC, Generic[TrackKind]):
     """Each frame: `predict`, then `update`. It works in pixels, and reports fractions."""
 
-    def __init__(self, settings: TrackerSettings, width: int, height: int) -> None:
-        self.settings, self.width, self.height = settings, width, height
+    def __init__(
+        self, settings: TrackerSettings, width: int, height: int, likeness: Likeness
+    ) -> None:
+        self.settings, self.width, self.height, self.likeness = settings, width, height, likeness
         self.tracks: list[TrackKind] = []
         self.time = 0.0
         self.ids: Iterator[int] = itertools.count(1)
@@ -156,15 +168,15 @@ class Tracker(ABC, Generic[TrackKind]):
             )
 
     def _share_in_view(self, track: TrackKind) -> float:
-        left, top, right, bottom = track.motion.box
-        across = max(min(right, self.width) - max(left, 0), 0)
-        down = max(min(bottom, self.height) - max(top, 0), 0)
-        return across * down / ((right - left) * (bottom - top))
+        return share_in_view(track.motion.box, self.width, self.height)
+
+    def _look_distances(self, descriptors: Array) -> Array:
+        """From each track to each of these."""
+        known = np.array([track.descriptor for track in self.tracks])
+        return self.likeness.distances(known, descriptors)
+
+    def _look_distance(self, track: TrackKind, descriptor: Array) -> float:
+        return float(self.likeness.distances(track.descriptor[None], descriptor[None])[0, 0])
 
     def _in_fractions(self, box: Box) -> Box:
         return box[0] / self.width, box[1] / self.height, box[2] / self.width, box[3] / self.height
-
-
-def distances(first: Array, second: Array) -> Array:
-    """Between each of the first descriptors and each of the second."""
-    return np.asarray(np.linalg.norm(first[:, None] - second, axis=2))

@@ -1,40 +1,54 @@
-"""The DCT descriptor of Loibner's §3.2.1."""
+"""The descriptors by name, and their distances on the one scale that the trackers use."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from camera_daemon import _core
-from camera_daemon.arrays import Array, Boxes
-from camera_daemon.vision.picture import Picture
+from camera_daemon._core import ColourHistogram, LbpHistogram
+from camera_daemon.arrays import Array
+from camera_daemon.settings import DescriptorName, TrackerSettings
+from camera_daemon.vision.descriptors.binary import Binary, brief, brisk, freak, orb
+from camera_daemon.vision.descriptors.dct import Dct
+from camera_daemon.vision.descriptors.descriptor import Descriptor
+from camera_daemon.vision.descriptors.histograms import CumulativeHistogram, Histogram
 
-# The sides and ends of a box are mostly background.
-INSET_ACROSS, INSET_DOWN = 0.2, 0.07
-PLANE_WEIGHTS = (1.0, 3.5, 3.5)
-BLOCK_WEIGHTS = (1.0, 1.1, 1.0, 0.5)
-FREQUENCY_WEIGHTS = (1.0, 0.1, 0.6, 0.6, 0.3, 0.5)  # left against right changes with every step
-UNIT = 600.0
-DARKEST, MID_GREY, NO_COLOUR = (
-    8 * 16,
-    8 * 80,
-    8 * 128,
-)  # a block's first coefficient is 8 times its mean
+
+class Kind(NamedTuple):
+    make: Callable[[], Descriptor]
+    threshold: float
+    """The distance that speaks neither for one person nor for two."""
+    gap: float
+    """From the usual distance within one person to that between two."""
+
+
+# From the study in docs/theses.md. Its pairs lie further apart in time than a tracker's, so its
+# gaps are all widened by the factor that takes the DCT's to 0.8.
+DESCRIPTORS: dict[DescriptorName, Kind] = {
+    "dct": Kind(Dct, 0.8, 0.8),
+    "lbp": Kind(lambda: Histogram(LbpHistogram()), 0.384, 0.083),
+    "colour": Kind(lambda: Histogram(ColourHistogram()), 0.51, 0.36),
+    "colour_cumulative": Kind(lambda: CumulativeHistogram(ColourHistogram()), 0.213, 0.24),
+    "brief": Kind(lambda: Binary(brief()), 0.229, 0.036),
+    "orb": Kind(lambda: Binary(orb()), 0.269, 0.017),
+    "brisk": Kind(lambda: Binary(brisk()), 0.268, 0.02),
+    "freak": Kind(lambda: Binary(freak()), 0.226, 0.017),
+}
 
 
 class Appearance:
-    """Vectors whose Euclidean distance is about 0.4 within one person, and 1.2 between two."""
+    """The chosen descriptor, with its distances stretched and shifted to be like the DCT's."""
 
-    def __init__(self) -> None:
-        self._core = _core.DctDescriptor()
-        weights = np.einsum("i,j,k->ijk", PLANE_WEIGHTS, BLOCK_WEIGHTS, FREQUENCY_WEIGHTS) / UNIT
-        self._weights = weights.ravel().astype(np.float32)
-        insets = np.diag([INSET_ACROSS, INSET_DOWN])
-        self._to_middle = np.eye(4) + np.block([[-insets, insets], [insets, -insets]])
+    def __init__(self, settings: TrackerSettings) -> None:
+        kind, model = DESCRIPTORS[settings.descriptor], DESCRIPTORS["dct"]
+        self._descriptor = kind.make()
+        self.describe, self.blend = self._descriptor.describe, self._descriptor.blend
+        self._gain = model.gap / kind.gap
+        threshold = settings.descriptor_threshold or kind.threshold
+        self._offset = model.threshold - self._gain * threshold
 
-    def describe(self, picture: Picture, boxes: Boxes) -> Array:
-        coefficients = self._core.describe(picture, boxes @ self._to_middle).reshape(-1, 3, 4, 6)
-        # Contrast counts relative to brightness, so that dark clothes differ as much as light ones.
-        brightness = (coefficients[:, :1, :, :1] + DARKEST) / MID_GREY
-        coefficients[:, 1:, :, 0] -= NO_COLOUR
-        coefficients[:, 1:] /= np.sqrt(brightness)
-        coefficients[:, :1] /= brightness
-        coefficients[:, :1, :, :1] = MID_GREY * np.log(brightness)
-        return np.asarray(coefficients.reshape(-1, len(self._weights)) * self._weights)
+    def distances(self, first: Array, second: Array) -> Array:
+        distances = self._descriptor.distances(first, second)
+        if self._gain == 1 and not self._offset:
+            return distances
+        return np.asarray(np.maximum(self._gain * distances + self._offset, 0))

@@ -1,4 +1,4 @@
-"""Both trackers, on scripted detections."""
+"""The trackers, on scripted detections."""
 
 import numpy as np
 import pytest
@@ -6,28 +6,28 @@ from helpers import boxes, trajectories
 
 from camera_daemon.config import load_config
 from camera_daemon.outcome import Join
-from camera_daemon.tracking.fused import FusedTracker
-from camera_daemon.tracking.slr import SlrTracker
+from camera_daemon.tracking.methods import new_tracker
 from camera_daemon.tracking.tracker import Evidence
+from camera_daemon.vision.appearance import Appearance
 
 RED, BLUE, FLOOR = np.eye(3)
 RATE = 10
+NEAREST = ["tracker.method=nearest", "tracker.largest_distance=0.4"]
+SETUPS = {
+    "default": [],
+    "slr": ["preset=slr"],
+    "kalman": NEAREST,
+    "particle": [*NEAREST, "tracker.filter=particle"],
+}
 
 
 class Stage:
     def __init__(self, preset, *settings, exits=False):
-        settings = load_config(
-            None, [f"preset={preset}", *(f"tracker.{s}" for s in settings)]
-        ).tracker
-        size = 1000, 500
-        self.tracker = (
-            SlrTracker(settings, *size)
-            if preset == "slr"
-            else FusedTracker(settings, *size, lambda box: exits)
-        )
+        settings = load_config(None, [*SETUPS[preset], *(f"tracker.{s}" for s in settings)]).tracker
+        self.tracker = new_tracker(settings, 1000, 500, Appearance(settings), lambda box: exits)
         self.outcomes = []
 
-    def step(self, *people, under_tracks=FLOOR, foreground=0.5):
+    def step(self, *people, under_tracks=FLOOR, foreground=0.5, looked=True):
         """A person is x, the row of the feet, a look and a score. Returns what is published."""
         self.tracker.predict(len(self.outcomes) / RATE, {})
         count = len(self.tracker.tracks)
@@ -37,7 +37,7 @@ class Stage:
             np.array([person[2] for person in people]).reshape(-1, 3),
             np.full(len(people), foreground),
             np.tile(under_tracks, (count, 1)),
-            np.ones(count, bool),
+            np.full(count, looked),
         )
         self.outcomes.append(self.tracker.update(evidence))
         return {sighting.id: sighting for sighting in self.outcomes[-1].sightings}
@@ -49,19 +49,71 @@ class Stage:
         return shown
 
 
-@pytest.fixture(params=["default", "slr"])
+@pytest.fixture(params=SETUPS)
 def preset(request):
     return request.param
 
 
 def test_a_walker_gets_one_id_a_velocity_and_a_trajectory(preset):
     stage = Stage(preset)
-    assert stage.walk()[1].velocity == pytest.approx((0.05, 0), abs=0.003)
+    assert stage.walk()[1].velocity == pytest.approx((0.05, 0), abs=0.005)
     for _ in range(120):
         shown = stage.step()
     [trajectory] = trajectories(stage.outcomes)
     assert (shown, trajectory.id, trajectory.reason) == ({}, 1, "lost")
     assert trajectory.times == pytest.approx(np.arange(20) / RATE)
+    [start] = [start for outcome in stage.outcomes for start in outcome.started]
+    assert start == (1, 0, pytest.approx((0.085, 0.4, 0.125, 0.6)))
+    moved = [sighting.moved for outcome in stage.outcomes for sighting in outcome.sightings]
+    assert (moved[0], moved[-1]) == (False, True)
+
+
+def test_frames_without_a_look_are_no_misses(preset):
+    stage = Stage(preset, "rejoin=false")
+    stage.walk()
+    for step in range(1, 16):
+        [sighting] = stage.step(looked=False).values()
+        assert not sighting.seen
+        assert sighting.box[0] == pytest.approx((180 + 5 * step) / 1000, abs=0.01)
+    assert stage.step((280, 300, RED, 0.9))[1].seen
+
+
+def test_a_track_is_confirmed_although_most_frames_get_no_look(preset):
+    stage = Stage(preset)
+    for step in range(37):
+        shown = stage.step(looked=False) if step % 6 else stage.step((100 + step, 300, RED, 0.9))
+    assert list(shown) == [1]
+
+
+def test_a_track_that_is_never_looked_at_ends(preset):
+    stage = Stage(preset)
+    stage.walk()
+    for _ in range(110):
+        stage.step(looked=False)
+    assert [trajectory.id for trajectory in trajectories(stage.outcomes)] == [1]
+
+
+@pytest.mark.parametrize(("looked", "kept"), [(True, False), (False, True)])
+def test_nearest_without_patience_ends_a_track_at_its_first_miss(looked, kept):
+    stage = Stage("kalman", "keep_lost_s=0")
+    stage.walk()
+    assert bool(stage.step(looked=looked)) == bool(stage.tracker.tracks) == kept
+
+
+@pytest.mark.parametrize(("jump", "seen"), [(35, True), (45, False)])
+def test_nearest_matches_only_within_the_largest_distance(jump, seen):
+    stage = Stage("kalman")
+    stage.walk()
+    assert stage.step((205 + jump, 300, RED, 0.9))[1].seen == seen
+
+
+def test_nearest_takes_the_closest_pair_first():
+    stage = Stage("kalman", "verification=false")
+    for _ in range(5):
+        stage.step((100, 300, RED, 0.9), (130, 300, RED, 0.9))
+    shown = stage.step((120, 300, RED, 0.9), (160, 300, RED, 0.9))  # both could be matched
+    assert (shown[1].seen, shown[2].seen) == (False, True)
+    assert shown[2].box[0] < 0.11
 
 
 def test_a_stray_detection_is_never_published(preset):

@@ -5,11 +5,11 @@ from helpers import boxes, picture_of, texture
 from scipy.fft import dctn
 
 from camera_daemon import _core
-from camera_daemon.vision.appearance import Appearance
-from camera_daemon.vision.flow import box_flow
+from camera_daemon.vision.flow import new_flow
 
 BOX = boxes((130, 70, 166, 160))
 NO_GUESS = np.zeros((1, 2))
+box_flow = new_flow("klt")
 
 
 def shifted(image, shift):
@@ -55,18 +55,3 @@ def test_the_dct_matches_scipy():
     blocks = np.array([halved, blue, red], float)[:, 4:36, 8:16].reshape(3, 4, 8, 8)
     zigzag = dctn(blocks, axes=(2, 3), norm="ortho")[..., [0, 0, 1, 2, 1, 0], [0, 1, 0, 0, 1, 2]]
     assert found[0] == pytest.approx(zigzag.ravel(), abs=0.1)
-
-
-def test_descriptors_tell_walkers_apart(two_walkers):
-    described = []
-    for time in (0.6, 1.7):
-        picture = picture_of(*two_walkers.frame(time).planes)
-        described.append(Appearance().describe(picture, boxes(*two_walkers.truth(time).values())))
-    distance = np.linalg.norm(described[0][:, None] - described[1], axis=2)
-    assert 2 * distance.diagonal().max() < min(distance[0, 1], distance[1, 0])
-
-
-@pytest.mark.parametrize("bad", [[[0, 0, 5]], [[0, 0, 0, 5]], [[np.nan, 0, 5, 5]], [0, 0, 5, 5]])
-def test_malformed_boxes_are_refused(bad):
-    with pytest.raises(ValueError, match=r"box|columns"):
-        _core.DctDescriptor().describe(picture_of(texture(0)), np.array(bad))

@@ -1,0 +1,1 @@
+"""The descriptors of Loibner's chapter 3. `vision.appearance` picks among them."""
