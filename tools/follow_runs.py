@@ -41,6 +41,7 @@ def follow(frames: list[Frame], truth: Boxes, scale: str) -> dict[str, float]:
 
 def follow_table(runs: Path, footage: Path) -> None:
     results = defaultdict(list)
+    missed: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     rows = csv.DictReader(runs.read_text().splitlines())
     for sequence, own in itertools.groupby(rows, lambda row: row["sequence"]):
         truth = read_truth(footage / sequence / "gt.txt")
@@ -52,15 +53,24 @@ def follow_table(runs: Path, footage: Path) -> None:
             )
             boxes = truth.boxes[wanted] - 1  # its pixels count from 1
             results[scale].append(follow(frames[first - 1 : last], boxes, scale))
+            missed[sequence][scale].append(results[scale][-1]["missed"])
     lines = [
         [
             scale,
             fmean(run["missed"] for run in own),
+            *(fmean(shares[scale]) for shares in missed.values()),
             f"{fmean(run['overlap'] for run in own):.2f}",
             f"{median(run['height'] for run in own):.2f}",
             f"{fmean(run['ms'] for run in own):.3f}",
         ]
         for scale, own in results.items()
     ]
-    heads = ["Scale", "Missed, %", "Mean IoU", "Last height over true, median", "ms a frame"]
+    heads = [
+        "Scale",
+        "Missed, %",
+        *missed,
+        "Mean IoU",
+        "Last height over true, median",
+        "ms a frame",
+    ]
     table(f"`follow` on {len(results['fixed'])} runs (Dulai's table 5.1)", heads, lines)
