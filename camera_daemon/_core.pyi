@@ -5,8 +5,10 @@ threads.
 """
 
 from collections.abc import Sequence
+from enum import Enum
 
 from camera_daemon.arrays import Array, Boxes, Pixels, Planes
+from camera_daemon.types import Box
 
 def kernel_sets() -> list[str]:
     """Those that this processor can run, fastest first."""
@@ -51,6 +53,34 @@ class Boundaries:
 class DctDescriptor:
     def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
         """Per box: 3 planes by 4 blocks by 6 coefficients."""
+
+class ColourHistogram:
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
+        """Per box: the shares of 8 levels of Y by 8 of U by 8 of V."""
+
+class LbpHistogram:
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
+        """Per box: the shares of 4 bands by 59 patterns."""
+
+class BinaryDescriptor:
+    def __init__(self, fields: Array, pairs: Array, compass: Array, /) -> None: ...
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
+        """Per box: the number of keypoints, then their bits, then zeros."""
+    def keypoints(self, picture: Picture, box: Box, /) -> list[list[int]]:
+        """Each is x, y and contrast, in the box scaled to 40x96."""
+    def distances(self, first: Array, second: Array, ratio: float, /) -> Array: ...
+
+class Scale(Enum):
+    fixed = 0
+    adaptive = 1
+    printed = 2
+
+class MeanShift:
+    def start(self, picture: Picture, box: Box, /) -> None: ...
+    def find(self, picture: Picture, guess: Box, scale: Scale, /) -> tuple[Box, float]:
+        """With the likeness to the start, from 0 to 1."""
+    def learn(self) -> None: ...
+    def flow(self, before: Picture, after: Picture, boxes: Boxes, guesses: Array, /) -> Array: ...
 
 class HogStage:
     def __init__(

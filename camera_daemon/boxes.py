@@ -26,6 +26,13 @@ def _within(edge: float, overhang: float) -> float:
     return min(max(edge, -overhang), 1 + overhang)
 
 
+def share_in_view(box: Box, width: float, height: float) -> float:
+    left, top, right, bottom = box
+    across = max(min(right, width) - max(left, 0), 0)
+    down = max(min(bottom, height) - max(top, 0), 0)
+    return across * down / ((right - left) * (bottom - top))
+
+
 def areas(boxes: Boxes) -> Array:
     return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 

@@ -115,9 +115,7 @@ def load_config(
 ) -> Config:
     """With `text`, as if the file at `path` held that."""
     own = _read(path, text) if path else {}
-    given = {
-        key: value for override in overrides for key, value in override_values(override).items()
-    }
+    given = {key: value for override in overrides for key, value in override_values(override).items()}
     if template := given.get("template") or own.get("template"):
         own = _over_template(own | {"template": template})
     values = own | given

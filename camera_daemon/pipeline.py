@@ -15,13 +15,12 @@ from camera_daemon.scene.boundaries import Masks
 from camera_daemon.scene.counter import Counter
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.settings import Config, Section
-from camera_daemon.tracking.fused import FusedTracker
-from camera_daemon.tracking.slr import SlrTracker
+from camera_daemon.tracking.methods import new_tracker
 from camera_daemon.tracking.tracker import Evidence, Tracker
 from camera_daemon.types import EndReason
 from camera_daemon.vision.appearance import Appearance
 from camera_daemon.vision.condition import ConditionMonitor
-from camera_daemon.vision.flow import box_flow
+from camera_daemon.vision.flow import new_flow
 from camera_daemon.vision.picture import SHORTEST_SIDE, Background, new_picture, working_size
 
 AROUND_TRACKING = {"floor", "counts", "video", "journal"}
@@ -35,17 +34,13 @@ HOLD_MARGIN = 0.04  # heights: a box is never exact, and limbs stick out
 class _View:
     """The parts whose size the first frame decides. Later frames are scaled to it."""
 
-    def __init__(self, config: Config, scene: SceneModel, first: Frame) -> None:
+    def __init__(self, config: Config, scene: SceneModel, looks: Appearance, first: Frame) -> None:
         size = working_size(first, config.picture.most_pixels)
         self.picture, self.previous = (new_picture(*size, config.picture.kernels) for _ in range(2))
         self.background = Background(*size)
         self.to_fractions = 1 / np.array(size * 2)
         self.last_stir = first.time
-        self.tracker: Tracker[Any] = (
-            SlrTracker(config.tracker, *size)
-            if config.tracker.method == "slr"
-            else FusedTracker(config.tracker, *size, scene.traffic.is_exit)
-        )
+        self.tracker = new_tracker(config.tracker, *size, looks, scene.traffic.is_exit)
 
     def foreground_pixels(self) -> float:
         width, height = self.picture.width, self.picture.height
@@ -96,7 +91,8 @@ class Pipeline:
         self._unused_detector = self._new_detector(config)
         self._detector = copy.copy(self._unused_detector)
         self.label = self._detector.label
-        self._appearance = Appearance()
+        self._appearance = Appearance(config.tracker)
+        self._flow = new_flow(config.tracker.flow_method)
 
     def _new_detector(self, config: Config) -> Detector:
         if config.detector.method == "cascade":
@@ -139,7 +135,7 @@ class Pipeline:
         return outcome
 
     def _new_view(self, first: Frame) -> _View:
-        view = _View(self._config, self.scene, first)
+        view = _View(self._config, self.scene, self._appearance, first)
         view.tracker.ids, view.tracker.time = self._ids, first.time
         return view
 
@@ -178,7 +174,7 @@ class Pipeline:
             guesses = seconds * np.array(
                 [(track.motion.x.velocity, track.motion.y.velocity) for track in followed]
             )
-            shifts = box_flow(view.previous, view.picture, tracker.boxes(followed), guesses)
+            shifts = self._flow(view.previous, view.picture, tracker.boxes(followed), guesses)
             flows = dict(zip(followed, shifts.tolist(), strict=True))
         self._stage_done("flow")
         tracker.predict(time, flows)

@@ -16,6 +16,10 @@ Place = tuple[Share, Share]
 Metres = Annotated[float, Meta(ge=-100_000, le=100_000)]
 Outline = Annotated[tuple[Place, ...], Meta(min_length=3, max_length=64)]
 MOST_SHAPES = Meta(max_length=256)
+FlowMethod = Literal["klt", "mean_shift"]
+DescriptorName = Literal[
+    "dct", "lbp", "colour", "colour_cumulative", "brief", "orb", "brisk", "freak"
+]
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -115,13 +119,18 @@ class SceneSettings(Section, frozen=True):
 
 
 class TrackerSettings(Section, frozen=True):
-    method: Literal["fused", "slr"] = "fused"
+    method: Literal["fused", "slr", "nearest"] = "fused"
     start_score: Share = 0.68
     least_score: Annotated[float, Meta(ge=0.01, le=1)] = 0.25
     keep_lost_s: Seconds = 4.0
     flow: bool = True
     verification: bool = True
     rejoin: bool = True
+    flow_method: FlowMethod = "klt"
+    descriptor: DescriptorName = "dct"
+    descriptor_threshold: Annotated[float, Meta(gt=0, le=100)] | None = None
+    filter: Literal["kalman", "particle"] = "kalman"
+    largest_distance: Annotated[float, Meta(gt=0, le=10)] = 0.4
 
 
 class Config(Section, frozen=True):

@@ -14,6 +14,7 @@ from camera_daemon.cli.parsing import (
     run_command,
 )
 from camera_daemon.cli.processor import check_processor
+from camera_daemon.cli.thesis_commands import add_thesis_commands
 
 
 def _lazily(module: str) -> Command:
@@ -98,6 +99,7 @@ def _parser() -> Parser:
     )
     tracks.add_argument("result", type=Path, metavar="RESULT", help="MOTChallenge rows")
     tracks.add_argument("--json", action="store_true")
+    add_thesis_commands(commands, kinds, _lazily)
 
     train = add_command(
         commands,

@@ -1,9 +1,9 @@
 """The frame loop. It owns the clocks, and is the only thread that touches the sensor."""
 
 import copy
-import threading
 import logging
 import queue
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future

@@ -166,6 +166,8 @@ void bind_network(py::module_& module) {
 }  // namespace
 
 void bind_boundaries(py::module_& module);
+void bind_descriptors(py::module_& module);
+void bind_mean_shift(py::module_& module);
 
 PYBIND11_MODULE(_core, module) {
     py::class_<Suppression>(module, "Suppression").def(py::init<double, double, double>());
@@ -175,6 +177,8 @@ PYBIND11_MODULE(_core, module) {
     bind_cascade(module);
     bind_network(module);
     bind_boundaries(module);
+    bind_descriptors(module);
+    bind_mean_shift(module);
 }
 
 }  // namespace camera::bindings

@@ -81,5 +81,5 @@ def test_the_example_explains_every_key_and_each_line_of_it_works(tmp_path):
     assert dict(flattened(tomllib.loads(text))).keys() == DEFAULTS.keys()
     (tmp_path / "fleet.toml").write_text("")
     config, defaults = load_config(tmp_path / "config.toml", text=text), load_config()
-    for section in ("journal", "counts", "picture", "background", "network", "tracker"):
+    for section in ("journal", "counts", "picture", "background", "network", "cascade"):
         assert getattr(config, section) == getattr(defaults, section)
