@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+import operator
 import os
 import re
 import tomllib
@@ -38,7 +39,7 @@ PATHS = ("template", "source", "state_dir", "detector.model", "video.credentials
 DEFAULTS = dict(flattened(msgspec.to_builtins(Config())))
 
 
-def _convert(values: Values) -> Config:
+def converted(values: Values) -> Config:
     nested: Values = {}
     for key, value in values.items():
         section, _, name = key.rpartition(".")
@@ -52,22 +53,26 @@ def _explained(key: str, value: Any, error: msgspec.ValidationError) -> str:
         shape = value[int(found[1])]
         name = shape.get("name") if isinstance(shape, dict) else None
         key = f"{key[:-1]} {repr(name) if name else int(found[1]) + 1} {found[2]}".rstrip()
-    return f"{key}: {cause[0].lower()}{cause[1:]}"
+    return f"{key}: {cause[0].lower()}{redacted(cause[1:])}"
 
 
-def _checked(values: Values, origin: object) -> Values:
+def check_key(key: str, origin: object) -> None:
+    if key not in DEFAULTS:
+        import difflib
+
+        similar = difflib.get_close_matches(key.lower(), DEFAULTS, 1)
+        hint = f"; did you mean {similar[0]}?" if similar else ""
+        raise InputError(f"{origin}: unknown setting {redacted(key)!r}{hint}")
+
+
+def checked_values(values: Values, origin: object) -> Values:
     for key, value in values.items():
-        if key not in DEFAULTS:
-            import difflib
-
-            similar = difflib.get_close_matches(key.lower(), DEFAULTS, 1)
-            hint = f"; did you mean {similar[0]}?" if similar else ""
-            raise InputError(f"{origin}: unknown setting {key!r}{hint}")
+        check_key(key, origin)
         for room in value if key == "rooms" and isinstance(value, list) else ():
             if isinstance(room, dict) and re.fullmatch(r"\d?\d:\d\d", str(room.get("reset_at"))):
                 room["reset_at"] = f"{room['reset_at']:0>5}:00"
         try:
-            _convert({key: value})
+            converted({key: value})
         except msgspec.ValidationError as error:
             raise InputError(f"{origin}: {_explained(key, value, error)}") from None
     return values
@@ -80,20 +85,27 @@ def parsed(text: str, origin: object) -> Values:
         raise InputError(f"{origin}: not valid TOML: {error}") from None
 
 
-def _read(path: Path, text: str | None = None) -> Values:
-    table = parsed(read_text(path, MOST_BYTES) if text is None else text, path)
-    values = _checked(dict(flattened(table)), path)
-    for key in values.keys() & PATHS:  # a service has no useful working folder
+def _anchored(values: Values, folder: Path) -> Values:
+    """A service has no useful working folder."""
+    for key in values.keys() & PATHS:
         if values[key] != "simulated" and "://" not in values[key]:
-            values[key] = str(path.absolute().parent / os.path.expanduser(values[key]))  # noqa: PTH111
+            values[key] = str(folder / os.path.expanduser(values[key]))  # noqa: PTH111
     return values
+
+
+def file_values(path: Path, text: str | None = None) -> Values:
+    """What this one file sets, by dotted key."""
+    table = parsed(read_text(path, MOST_BYTES) if text is None else text, path)
+    return _anchored(checked_values(dict(flattened(table)), path), path.absolute().parent)
 
 
 def _over_template(site: Values) -> Values:
     """A site's shape replaces the template's of the same name, and adds to the others."""
-    template = _read(Path(site["template"]))
+    template = file_values(Path(site["template"]))
     if "template" in template:
         raise InputError(f"{site['template']}: a template cannot have a template")
+    if site.keys() & {"floor.points", "floor.matrix"}:  # parts of two floors make no floor
+        template = {key: value for key, value in template.items() if not key.startswith("floor.")}
     values = template | site
     for key in site.keys() & template.keys() & set(SHAPES):
         own = {shape["name"] for shape in site[key]}
@@ -101,25 +113,33 @@ def _over_template(site: Values) -> Values:
     return values
 
 
-def override_values(text: str) -> Values:
+def _override(text: str) -> Values:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals or "://" in key:
         raise InputError(f"command line: {redacted(text)!r} is not KEY=VALUE")
     is_list = key in (*SHAPES, "floor.points", "floor.matrix")
     given = parsed(f"list = {value}", f"command line: {key}")["list"] if is_list else value
-    return _checked({key: given}, "command line")
+    return checked_values({key: given}, "command line")
+
+
+def typed(assignment: str) -> Values:
+    """`KEY=VALUE` as a file would hold it."""
+    ((key, value),) = _anchored(_override(assignment), Path.cwd()).items()
+    if isinstance(value, str):
+        value = operator.attrgetter(key)(converted({key: value}))
+    return {key: value}
 
 
 def load_config(
     path: Path | None = None, overrides: Sequence[str] = (), text: str | None = None
 ) -> Config:
     """With `text`, as if the file at `path` held that."""
-    own = _read(path, text) if path else {}
-    given = {key: value for override in overrides for key, value in override_values(override).items()}
+    own = file_values(path, text) if path else {}
+    given = {key: value for override in overrides for key, value in _override(override).items()}
     if template := given.get("template") or own.get("template"):
         own = _over_template(own | {"template": template})
     values = own | given
-    config = _convert(dict(flattened(PRESETS[values.get("preset", "default")])) | values)
+    config = converted(dict(flattened(PRESETS[values.get("preset", "default")])) | values)
     if config.tracker.least_score > config.tracker.start_score:
         raise InputError("tracker.least_score: must not be above tracker.start_score")
     check_geometry(config)

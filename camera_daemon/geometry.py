@@ -3,12 +3,12 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from camera_daemon.settings import Config, Line, Mask, Room, Zone
 from camera_daemon.types import InputError, Point
 
-SHORTEST_EDGE, SMALLEST_AREA = 1e-4, 1e-6
+SHORTEST_EDGE, SMALLEST_AREA, ROUNDING = 1e-4, 1e-6, 1e-12
 Edge = tuple[Point, Point]
 
 
@@ -18,26 +18,45 @@ def _side(edge: Edge, point: Point) -> float:
 
 
 def _meet(first: Edge, second: Edge) -> bool:
-    for axis in (0, 1):
-        ours, theirs = (sorted(end[axis] for end in edge) for edge in (first, second))
-        if ours[1] < theirs[0] or theirs[1] < ours[0]:
-            return False
-    return all(
-        _side(edge, other[0]) * _side(edge, other[1]) <= 0
-        for edge, other in ((first, second), (second, first))
+    """Of edges whose bounds overlap."""
+    return (
+        _side(first, second[0]) * _side(first, second[1]) <= 0
+        and _side(second, first[0]) * _side(second, first[1]) <= 0
     )
+
+
+def _near_pairs(edges: Sequence[Edge]) -> Iterator[tuple[int, int]]:
+    """A sweep from the left, since the daemon checks between two frames when it reloads."""
+    bounds = sorted(
+        (*sorted((start[0], end[0])), *sorted((start[1], end[1])), index)
+        for index, (start, end) in enumerate(edges)
+    )
+    for place, (_, right, top, bottom, ours) in enumerate(bounds):
+        for left, _, their_top, their_bottom, theirs in bounds[place + 1 :]:
+            if left > right:
+                break
+            if their_top <= bottom and top <= their_bottom:
+                yield int(ours), int(theirs)
+
+
+def _doubles_back(first: Edge, second: Edge) -> bool:
+    (start, turn), end = first, second[1]
+    onward = sum((turn[axis] - start[axis]) * (end[axis] - turn[axis]) for axis in (0, 1))
+    return onward < 0 and abs(_side(first, end)) < ROUNDING
 
 
 def _fault(points: Sequence[Point], closed: bool) -> str | None:
     edges = list(itertools.pairwise([*points, points[0]] if closed else points))
     if any(math.dist(*edge) < SHORTEST_EDGE for edge in edges):
         return "has no length" if len(edges) == 1 else "has the same point twice in a row"
-    for first, second in itertools.combinations(range(len(edges)), 2):
-        neighbours = second - first == 1 or (closed and second - first == len(edges) - 1)
+    for first, second in _near_pairs(edges):
+        neighbours = abs(second - first) in (1, len(edges) - 1 if closed else 1)
         if not neighbours and _meet(edges[first], edges[second]):
             return "crosses itself"
     if closed and abs(sum(_side(edge, (0, 0)) for edge in edges)) < 2 * SMALLEST_AREA:
         return "has no area"
+    if any(_doubles_back(*pair) for pair in itertools.pairwise(edges)):
+        return "doubles back on itself"
     return None
 
 

@@ -77,3 +77,45 @@ def test_the_manual_lists_every_setting_with_its_default():
             assert getattr(
                 load_config(None, [f"{key}={rows[key].strip('`')}"]), key.split(".")[0]
             ) == getattr(load_config(), key.split(".")[0])
+
+
+FLEET = """
+timezone = "Europe/Vienna"
+lines = [
+    {name = "door", start = [0.5, 0], end = [0.5, 1]},
+    {name = "lift", start = [0, 0], end = [0, 1]},
+]
+floor = {matrix = [9, 0, 0, 0, 9, 0, 0, 0, 1], aspect = 1.5}
+tracker = {keep_lost_s = 9, flow = false}
+video.credentials = "login"
+"""
+
+
+def over_fleet(folder, text, fleet=FLEET):
+    (folder / "fleet").mkdir()
+    (folder / "fleet/all.toml").write_text(fleet)
+    return load(folder, f'template = "fleet/all.toml"\n{text}')
+
+
+def test_a_site_changes_only_what_it_names_of_its_template(tmp_path):
+    config = over_fleet(
+        tmp_path, 'tracker.keep_lost_s = 2\nlines = [{name = "door", start = [0, 0], end = [1, 1]}]'
+    )
+    assert (config.tracker.keep_lost_s, config.tracker.flow) == (2, False)
+    assert (config.timezone, config.floor.aspect) == ("Europe/Vienna", 1.5)
+    assert {line.name: line.end for line in config.lines} == {"door": (1, 1), "lift": (0, 1)}
+    assert config.video.credentials == str(tmp_path / "fleet/login")
+
+
+def test_a_sites_floor_replaces_the_whole_of_its_templates(tmp_path):
+    floor = over_fleet(tmp_path, "floor.points = [{image = [0, 0], metres = [1, 2]}]").floor
+    assert (len(floor.points), floor.matrix, floor.aspect) == (1, None, None)
+
+
+@pytest.mark.parametrize(
+    ("fleet", "cause"),
+    [('template = "all.toml"', "cannot have a template"), ("flow = 1", "unknown setting 'flow'")],
+)
+def test_a_fault_in_the_template_names_the_template(fleet, cause, tmp_path):
+    with pytest.raises(InputError, match=f"all.toml: .*{cause}"):
+        over_fleet(tmp_path, "", fleet)
