@@ -4,6 +4,7 @@ import fcntl
 import glob
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,16 +13,10 @@ from typing import Literal
 import msgspec
 
 from camera_daemon.client.control import NotRunningError, RefusedError, ask
-from camera_daemon.config import (
-    MOST_BYTES,
-    Values,
-    differences,
-    load_config,
-    local_endpoint,
-    parsed,
-)
+from camera_daemon.config import MOST_BYTES, Values, differences, load_config, local_endpoint
 from camera_daemon.files import read_text, replacing
 from camera_daemon.ops.toml_edit import edited
+from camera_daemon.redaction import redacted
 from camera_daemon.requests import Command, Status
 from camera_daemon.scene.floor import fit_floor
 from camera_daemon.settings import Config
@@ -52,36 +47,39 @@ class ConfigFile:
     def text(self) -> str:
         return read_text(self.path, MOST_BYTES) if self.path.exists() else ""
 
+    def previous_text(self) -> str:
+        if not (history := self.history()):
+            raise InputError(f"{self.path}: no earlier version is kept")
+        return read_text(history[-1], MOST_BYTES)
+
     def checked(self, text: str) -> Config:
         """What the file would mean if it held this."""
         if len(text.encode()) > MOST_BYTES:
             raise InputError(f"{self.path}: would be over the limit of {MOST_BYTES:,} bytes")
         config = load_config(self.path, text=text)
         fit_floor(config.floor)
+        if config.source and "***" in config.source and redacted(config.source) == config.source:
+            raise InputError("source: has *** in place of its password")
         return config
 
     def edit(self, changes: Values) -> Saved:
         """Sets dotted keys, all or none. None removes a key."""
-        return self.rewrite(lambda text: self.with_changes(text, changes))
-
-    def with_changes(self, text: str, changes: Values) -> str:
-        parsed(text, self.path)  # names a fault in the syntax
-        return edited(text, changes)
+        return self.rewrite(lambda text: edited(text, changes, self.path))
 
     def rewrite(self, new_from_old: Callable[[str], str]) -> Saved:
         with self._locked():
-            saved = self._save(new_from_old(self.text()))
-            for earlier in self.history()[:-MOST_EARLIER]:
-                earlier.unlink()
-            return saved
+            return self._pruned(self._save(new_from_old(self.text())))
+
+    def replace(self, text: str) -> Saved:
+        with self._locked():
+            return self._pruned(self._save(text))
 
     def rollback(self) -> Saved:
         """Each call goes one version further back."""
         with self._locked():
-            if not (history := self.history()):
-                raise InputError(f"{self.path}: no earlier version is kept")
-            saved = self._save(read_text(history[-1], MOST_BYTES))
-            for used in self.history()[len(history) - 1 :]:
+            older = len(self.history()) - 1
+            saved = self._save(self.previous_text())
+            for used in self.history()[older:]:
                 used.unlink()
             return saved
 
@@ -89,6 +87,11 @@ class ConfigFile:
         """Oldest first. They are named like the numbered backups of `cp`."""
         found = self._target.parent.glob(f"{glob.escape(self._target.name)}.~*~")
         return sorted((path for path in found if path.suffix[2:-1].isdecimal()), key=_number)
+
+    def _pruned(self, saved: Saved) -> Saved:
+        for earlier in self.history()[:-MOST_EARLIER]:
+            earlier.unlink()
+        return saved
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -120,6 +123,9 @@ class ConfigFile:
         changed = list(differences(old, new))
         if overridden := [key for key in changed if key in overrides]:
             note += f"; its command line overrides {', '.join(overridden)}"
+        has_password = new.source and redacted(new.source) != new.source
+        if "source" in changed and has_password and self._target.stat().st_mode & stat.S_IROTH:
+            note += "; every user can read the password in it, so use video.credentials"
         return Saved(str(self.path), changed, reach, overridden, f"saved {self.path}; {note}")
 
     def _keep(self) -> Path:

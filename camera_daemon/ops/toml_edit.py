@@ -1,33 +1,48 @@
-"""Changes settings in TOML text, and leaves its comments and layout as they were."""
+"""Writes settings as TOML. An edit leaves the comments and the layout as they were."""
 
+import json
 import re
-import tomllib
+from collections.abc import MutableMapping
 from typing import Any
 
 import msgspec
 import tomlkit
 from tomlkit.items import AoT, Array, Table
 
-from camera_daemon.config import SHAPES, Values, flattened
+from camera_daemon.config import SHAPES, Values, checked_values, flattened, parsed
+from camera_daemon.ops.toml_comments import LiftedComments
 from camera_daemon.types import InputError
-
-_MARK = " #\N{PILCROW SIGN}"
-_HEADER = r"[ \t]*\[\[?[ \t]*[a-z][\w. \t]*]"
-_WITH_HEADING = re.compile(rf"\n(\n*(?:[ \t]*#.*\n)*)({_HEADER}.*)")
-_WITH_MARK = re.compile(rf"(?m)\n*^({_HEADER}.*?)(?:{_MARK}(\d+))?$")
 
 
 def _item(value: Any) -> Any:
     """Tables within a value are inline, and each has a line of its own."""
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update({key: _item(inner) for key, inner in value.items()})
+        table.update({key: _item(inner) for key, inner in _without_none(value).items()})
         return table
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         array = tomlkit.array()
         array.extend(map(_item, value))
         return array.multiline(any(isinstance(inner, dict) for inner in value))
     return value
+
+
+def assignment(key: str, value: Any) -> str:
+    if value is None:
+        return f"# {key} is not set"
+    return f"{key} = {tomlkit.item(_item(value)).as_string()}"
+
+
+def difference_lines(key: str, old: Any, new: Any) -> list[str]:
+    """Of a list of tables, only those that differ."""
+    if key not in (*SHAPES, "floor.points"):
+        return [f"- {assignment(key, old)}", f"+ {assignment(key, new)}"]
+    return [
+        f"{sign} {key}: {_item(table).as_string()}"
+        for sign, ours, theirs in (("-", old, new), ("+", new, old))
+        for table in ours
+        if table not in theirs
+    ] or [f"  {key}: in another order"]
 
 
 def _update(table: Any, wanted: Values) -> None:
@@ -63,39 +78,35 @@ def _put(document: tomlkit.TOMLDocument, key: str, value: Any) -> None:
             return
         document[section] = tomlkit.table()
     table: Any = document[section] if section else document
+    if not isinstance(table, MutableMapping):
+        raise InputError(f"{section}: is not a table; unset it first")
     old = table.get(name)
     if value is None:
         table.pop(name, None)
-        if section and not table and isinstance(table, Table) and "#" not in table.as_string():
-            del document[section]
     elif value and (isinstance(old, AoT) or (key in SHAPES and not isinstance(old, Array))):
         table[name] = _shape_tables(old or tomlkit.aot(), value)
     else:
         table[name] = _item(value)
 
 
-def edited(text: str, changes: Values) -> str:
+def _without_none(table: Values) -> Values:
+    return {key: value for key, value in table.items() if value is not None}
+
+
+def edited(text: str, changes: Values, origin: object) -> str:
     """By dotted key; None removes one. Values may be tuples and structs."""
-    changes = msgspec.json.decode(msgspec.json.encode(changes))
-    before = dict(flattened(tomllib.loads(text)))
-    # tomlkit gives the comments above a header to the table before it, which may go or grow.
-    headings: list[str] = []
-
-    def lift(found: re.Match[str]) -> str:
-        headings.append(found[1])
-        return f"\n{found[2]}{_MARK}{len(headings) - 1}"
-
-    def restore(found: re.Match[str]) -> str:
-        return "\n" + (headings[int(found[2])] if found[2] else "\n") + found[1]
-
-    first = re.match(r"(?:[ \t]*#.*\n)*", text)  # those at the top are about the whole file
-    top = first[0].rstrip("\n") if first else ""
-    document = tomlkit.parse(top + _WITH_HEADING.sub(lift, text[len(top) :] + "\n"))
+    before = dict(flattened(parsed(text, origin)))
+    given = json.loads(msgspec.json.encode(changes), object_hook=_without_none)
+    changes = dict.fromkeys(changes) | checked_values(given, origin)
+    comments = LiftedComments(text)
+    document = tomlkit.parse(comments.bare)
     for key, value in changes.items():
         if before.get(key) != value:
             _put(document, key, value)
-    result = _WITH_MARK.sub(restore, tomlkit.dumps(document))
-    wanted = {key: value for key, value in (before | changes).items() if value is not None}
-    if dict(flattened(tomllib.loads(result))) != wanted:
+    result = comments.restored(tomlkit.dumps(document))
+    for section in {key.partition(".")[0] for key, value in changes.items() if value is None}:
+        now_empty = rf"(?:\A|(?<=\n)\n)\[{re.escape(section)}]\n(?=\n*\[|\Z)"
+        result = re.sub(now_empty, "", result)
+    if dict(flattened(parsed(result, origin))) != _without_none(before | changes):
         raise InputError(f"{', '.join(changes)}: cannot be changed in this layout; use an editor")
-    return result.strip("\n") + "\n"
+    return result.lstrip("\n")
