@@ -6,6 +6,7 @@ import operator
 import os
 import re
 import tomllib
+import unicodedata
 import zoneinfo
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -52,7 +53,8 @@ def _explained(key: str, value: Any, error: msgspec.ValidationError) -> str:
     if key in SHAPES and (found := re.search(r"\[(\d+)]\.?([^`]*)", place)):
         shape = value[int(found[1])]
         name = shape.get("name") if isinstance(shape, dict) else None
-        key = f"{key[:-1]} {repr(name) if name else int(found[1]) + 1} {found[2]}".rstrip()
+        which = repr(name) if name else f"number {int(found[1]) + 1}"
+        key = f"{key[:-1]} {which} {found[2]}".rstrip()
     return f"{key}: {cause[0].lower()}{redacted(cause[1:])}"
 
 
@@ -65,12 +67,26 @@ def check_key(key: str, origin: object) -> None:
         raise InputError(f"{origin}: unknown setting {redacted(key)!r}{hint}")
 
 
+def _composed(name: Any) -> Any:
+    return unicodedata.normalize("NFC", name) if isinstance(name, str) else name
+
+
+def _respell(shape: Values) -> None:
+    """An accent can be typed in two ways, and a time of day without its seconds."""
+    if "name" in shape:
+        shape["name"] = _composed(shape["name"])
+    if isinstance(shape.get("lines"), list):
+        shape["lines"] = [_composed(name) for name in shape["lines"]]
+    if re.fullmatch(r"\d?\d:\d\d", str(shape.get("reset_at"))):
+        shape["reset_at"] = f"{shape['reset_at']:0>5}:00"
+
+
 def checked_values(values: Values, origin: object) -> Values:
     for key, value in values.items():
         check_key(key, origin)
-        for room in value if key == "rooms" and isinstance(value, list) else ():
-            if isinstance(room, dict) and re.fullmatch(r"\d?\d:\d\d", str(room.get("reset_at"))):
-                room["reset_at"] = f"{room['reset_at']:0>5}:00"
+        for shape in value if key in SHAPES and isinstance(value, list) else ():
+            if isinstance(shape, dict):
+                _respell(shape)
         try:
             converted({key: value})
         except msgspec.ValidationError as error:

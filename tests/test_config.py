@@ -31,6 +31,12 @@ def test_a_file_saved_on_windows_is_the_same_file(tmp_path):
     assert revision(windows) == revision(load(tmp_path, FILE)) != revision(load_config())
 
 
+def test_an_accent_typed_in_two_ways_is_one_name(tmp_path):
+    line = 'lines = [{name = "Su\u0308d", start = [0, 0], end = [1, 1]}]\n'
+    config = load(tmp_path, line + 'rooms = [{name = "shop", lines = ["S\u00fcd"]}]')
+    assert config.lines[0].name == "S\u00fcd"
+
+
 def test_paths_in_a_file_start_from_its_folder(tmp_path):
     config = load(tmp_path, 'source = "hall.mp4"\nstate_dir = "/var/lib/x"')
     assert (config.source, config.state_dir) == (str(tmp_path / "hall.mp4"), "/var/lib/x")

@@ -37,7 +37,8 @@ def _print_saved(arguments: argparse.Namespace, saved: "Saved") -> None:
 
 def _candidate(path: Path) -> str:
     text = read_text(path, settings.MOST_BYTES)
-    settings.file_values(path, text)  # so that a fault is said to be in this file
+    if not settings.file_values(path, text):  # also names this file for a fault in it
+        raise InputError(f"{path}: holds no setting; for the defaults, give it `version = 1`")
     return text
 
 

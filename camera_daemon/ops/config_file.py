@@ -20,6 +20,7 @@ from camera_daemon.redaction import redacted
 from camera_daemon.requests import Command, Status
 from camera_daemon.scene.floor import fit_floor
 from camera_daemon.settings import Config
+from camera_daemon.stream.outlet import network_address
 from camera_daemon.types import InputError
 
 MOST_EARLIER = 10
@@ -58,6 +59,7 @@ class ConfigFile:
             raise InputError(f"{self.path}: would be over the limit of {MOST_BYTES:,} bytes")
         config = load_config(self.path, text=text)
         fit_floor(config.floor)
+        network_address(config)  # else only the next start would find a fault in it
         if config.source and "***" in config.source and redacted(config.source) == config.source:
             raise InputError("source: has *** in place of its password")
         return config

@@ -1,6 +1,6 @@
 """Keeps the comments between tables out of tomlkit's way.
 
-It gives them to the table above, so they would vanish with it, or a new one would come between.
+It gives them to the table above, so they would vanish with a shape, or part from their header.
 """
 
 import re
@@ -11,24 +11,31 @@ _NO_CODE = re.compile(r"\s*(#.*)?")
 _WITH_MARK = re.compile(rf"(?m)(?<!\n)\n*^({_HEADER}.*?)(?:{_MARK}(\d+))?$")
 
 
+def _apart(comments: str) -> str:
+    """Those before the last blank line."""
+    before = comments.rpartition("\n\n")[0]
+    return before and f"{before}\n"
+
+
 class LiftedComments:
     def __init__(self, text: str) -> None:
         self._headings: list[str] = []
         kept: list[str] = []
-        pending = ""
+        pending, in_list = "", False
         for line in text.removesuffix("\n").split("\n"):
             if _NO_CODE.fullmatch(line):
                 pending += f"{line}\n"
             elif re.match(_HEADER, line):
-                # What touches the file's top is about the whole file.
-                top = "" if kept else re.split(r"(?m)^\n", pending)[0]
-                kept.append(f"{top}{line}{_MARK}{len(self._headings)}\n")
-                self._headings.append(pending.removeprefix(top))
-                pending = ""
+                staying = "" if in_list else _apart(pending)
+                if not kept and not staying:  # the top is about the whole file
+                    staying = pending
+                kept.append(f"{staying}{line}{_MARK}{len(self._headings)}\n")
+                self._headings.append(pending.removeprefix(staying))
+                pending, in_list = "", line.lstrip().startswith("[[")
             else:
                 kept.append(f"{pending}{line}\n")
                 pending = ""
-        self._end = pending if kept and pending.startswith("\n") else ""
+        self._end = pending if in_list and pending.startswith("\n") else ""
         self.bare = "".join(kept) + pending.removesuffix(self._end)
 
     def restored(self, bare: str) -> str:
@@ -38,7 +45,7 @@ class LiftedComments:
         for number, heading in enumerate(self._headings):
             if number in remaining:
                 headings[str(number)], orphans = orphans + heading, ""
-            elif apart := heading.rpartition("\n\n")[0]:
-                orphans += f"{apart}\n"
+            else:
+                orphans += _apart(heading)
         text = _WITH_MARK.sub(lambda found: "\n" + headings.get(found[2], "\n") + found[1], bare)
         return text.strip("\n") + "\n" + orphans + self._end

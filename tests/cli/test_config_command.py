@@ -66,6 +66,8 @@ def test_what_show_prints_is_a_file_with_the_same_meaning(config, site, state):
         (["set", "template=/nowhere.toml"], "/nowhere.toml"),
         (["set", "source", "my", "clip.mp4"], "quote any spaces"),
         (["set", "source=rtsp://admin:***@127.0.0.1/live"], "in place of its password"),
+        (["set", "publish=5556"], "neither ipc://PATH nor"),
+        (["apply", "/dev/null"], "holds no setting"),
         (["unset", "sensr"], "did you mean sensor"),
         (["get", "tracker"], "unknown setting"),
         (["rollback"], "no earlier version"),

@@ -39,6 +39,7 @@ LAYOUTS = [
     "",
     "# Only a comment.",
     TABLES,
+    "[tracker]\n# Apart = 1\n\n[[masks]]\nname = 'a'\npoints = [[0, 0], [1, 0], [0, 1]]",
     "# Dotted.\ntracker.flow = false\nsensor = 'a'\ntracker.rejoin = false\n# The end.\n",
     'tracker = {flow = false} # Inline.\nlines = [{name = "door", start = [0, 0], end = [1, 1]}]',
     "[floor]\naspect = 1\n\n[scene]\n[[floor.points]]\nimage = [0, 0]\nmetres = [0, 0]\n",
