@@ -28,7 +28,7 @@ def config_file(arguments: argparse.Namespace, path: Path | None = None) -> "Con
 
 def _print(arguments: argparse.Namespace, result: Any, text: str) -> None:
     lines = "\n".join(map(printable, text.split("\n")))
-    print(msgspec.json.encode(result).decode() if arguments.json else lines)
+    print(json.dumps(msgspec.to_builtins(result)) if arguments.json else lines)
 
 
 def _print_saved(arguments: argparse.Namespace, saved: "Saved") -> None:
