@@ -7,7 +7,7 @@ from helpers import BIN, SHARED, free_port, write_video
 
 from camera_daemon.cli.ctl import main as ctl_main
 from camera_daemon.cli.daemon import main
-from camera_daemon.sources.simulated import SimulatedScene
+from camera_daemon.sources.simulated import Camera, SimulatedScene
 from camera_daemon.sources.walker import Walker
 
 
@@ -47,6 +47,14 @@ def two_walkers():
 @pytest.fixture(scope="session")
 def clip(two_walkers, tmp_path_factory):
     return write_video(tmp_path_factory.mktemp("clip") / "two.mp4", two_walkers.frames(), 15)
+
+
+@pytest.fixture(scope="session")
+def parade(tmp_path_factory):
+    """Two minutes in which one person after another walks from left to right."""
+    walkers = [Walker(((time - 4, -5.5, 9), (time + 4, 5.5, 9))) for time in (0, 4)]
+    scene = SimulatedScene(walkers, 4, 10, Camera((320, 240), 380))
+    return write_video(tmp_path_factory.mktemp("clip") / "all.mp4", [*scene.frames()] * 30, 10)
 
 
 @pytest.fixture

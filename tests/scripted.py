@@ -7,6 +7,7 @@ from camera_daemon.config import load_config
 from camera_daemon.scene.counter import Counter
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.tracker import Evidence
+from camera_daemon.vision.appearance import Appearance
 
 RED, BLUE, GREEN, FLOOR = np.eye(4)
 
@@ -14,7 +15,9 @@ RED, BLUE, GREEN, FLOOR = np.eye(4)
 class Floorshow:
     def __init__(self, *settings, rate=10):
         self.config, self.rate, self.time = load_config(None, settings), rate, 0.0
-        self.tracker = FusedTracker(self.config.tracker, 1000, 500, lambda box: False)
+        self.tracker = FusedTracker(
+            self.config.tracker, 1000, 500, Appearance(self.config.tracker), lambda box: False
+        )
         self.counter, self.events, self.ids = Counter(), [], set()
         self.counter.reshape(self.config.lines, self.config.zones, 2)
 

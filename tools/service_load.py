@@ -16,6 +16,7 @@ from camera_daemon.stream.composing import trajectory_message
 from camera_daemon.stream.outlet import opening_outlet
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.tracker import Evidence
+from camera_daemon.vision.appearance import Appearance
 
 RATE = 25
 
@@ -61,10 +62,8 @@ def counting() -> None:
 def million(folder: Path) -> None:
     """A million short tracks and one of 24 hours, through tracker, counter and journal."""
     config = load_config(None, [f"state_dir={folder}", "journal.most_megabytes=50"])
-    tracker, counter = (
-        FusedTracker(TrackerSettings(keep_lost_s=0, rejoin=False), 2000, 1000, lambda _: False),
-        Counter(),
-    )
+    settings, counter = TrackerSettings(keep_lost_s=0, rejoin=False), Counter()
+    tracker = FusedTracker(settings, 2000, 1000, Appearance(settings), lambda _: False)
     counter.reshape([Line("a", (0.5, 0), (0.5, 1))], [Zone("b", ((0, 0), (1, 0), (1, 1)))], 2)
     places = np.array([(100 + 180 * (n % 10), 120 + 170 * (n // 10)) for n in range(51)], float)
     frames, finished, spent = 80_000, 0, []

@@ -1,6 +1,7 @@
 """What both commands share: one-line errors, exit statuses, and the configuration options."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -82,6 +83,8 @@ def progress_bar() -> "Progress":
 
 def run_command(parser: Parser, argv: list[str] | None) -> int:
     arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
     try:
         arguments.run(arguments)
     except KeyboardInterrupt:

@@ -15,7 +15,6 @@ from camera_daemon.ops.floor_points import check_points
 from camera_daemon.ops.self_calibration import estimate_floor
 from camera_daemon.ops.walks import Walk, steps_of
 from camera_daemon.settings import FloorPoint, FloorSettings
-from camera_daemon.types import InputError
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,6 @@ class Calibration:
         """In place of the floor that the file has."""
         file, floor = ConfigFile(path, state_dir), msgspec.structs.asdict(self.settings)
         changes = {f"floor.{key}": value or None for key, value in floor.items()}
-        if file.checked(file.with_changes(file.text(), changes)).floor.matrix != floor["matrix"]:
-            raise InputError(f"{path}: its template sets floor.matrix, which overrules points")
         return file.edit(changes)
 
 

@@ -122,7 +122,7 @@ def _camera(source: str, condition: Condition, problem: str | None) -> Finding:
     )
 
 
-def _from_daemon(status: Status) -> Iterator[Finding]:
+def findings_of_daemon(status: Status) -> Iterator[Finding]:
     """A second connection would disturb the camera, and a trial run the tracking."""
     health = status.health
     yield _camera(status.source, health.condition, status.source_error)
@@ -173,4 +173,4 @@ def examine(config: Config, config_path: Path | None) -> Iterator[Finding]:
     with suppress(InputError):
         status = ask(local_endpoint(config, "control"), Command("status"), Status)
     local = _cpu(), _permissions(config, config_path), _disk(config, status), _clock()
-    return itertools.chain(local, _from_daemon(status) if status else _from_trial(config))
+    return itertools.chain(local, findings_of_daemon(status) if status else _from_trial(config))

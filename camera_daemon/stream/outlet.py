@@ -47,7 +47,7 @@ class Outlet:
         )
 
 
-def _network_address(config: Config) -> TcpAddress | None:
+def network_address(config: Config) -> TcpAddress | None:
     endpoint = config.publish or "ipc:///"
     address = tcp_address(endpoint.replace("tcp://localhost:", "tcp://127.0.0.1:"))
     if address and address.host and address.port.isdecimal() and 0 < int(address.port) < 65_536:
@@ -60,7 +60,7 @@ def _network_address(config: Config) -> TcpAddress | None:
 
 @contextmanager
 def opening_outlet(config: Config) -> Iterator[Outlet]:
-    address, state = _network_address(config), state_dir(config)
+    address, state = network_address(config), state_dir(config)
     endpoint, replay_endpoint = (local_endpoint(config, name) for name in ("stream", "replay"))
     state.mkdir(0o750, parents=True, exist_ok=True)
     with ExitStack() as stack:

@@ -69,16 +69,15 @@ def test_the_error_shows_a_point_that_is_a_little_off(ctl, calibrate):
     assert 0.08 < max(found["errors_m"]) < 0.15
 
 
-def test_points_take_the_place_of_a_matrix_unless_a_template_has_it(
-    ctl, ctl_refusal, calibrate, tmp_path
-):
+def test_points_take_the_place_of_a_matrix_also_of_a_template(ctl, calibrate, tmp_path):
     command, matrix = calibrate(POINTS), "floor.matrix = [1, 0, 0, 0, 1, 0, 0, 0, 1]\n"
     command[-1].write_text(f'state_dir = "."\n{matrix}')
     ctl(*command, SIZE, "--save")
     assert load_config(command[-1]).floor.matrix is None
     (tmp_path / "fleet.toml").write_text(matrix)
     command[-1].write_text('state_dir = "."\ntemplate = "fleet.toml"\n')
-    assert "overrules points" in ctl_refusal(*command, SIZE, "--save")
+    ctl(*command, SIZE, "--save")
+    assert load_config(command[-1]).floor.matrix is None
 
 
 def test_four_points_claim_no_error(ctl, calibrate):
