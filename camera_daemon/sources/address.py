@@ -43,6 +43,8 @@ def _credentials(settings: VideoSettings) -> tuple[str, str] | None:
     if len(lines) > 1 or ":" not in lines[0]:
         raise InputError(f"{path}: must hold one line, USER:PASSWORD")
     user, _, password = lines[0].partition(":")
+    if password != password.rstrip():
+        raise InputError(f"{path}: the password ends in a space; remove it, or use %20 in the URL")
     return user.strip(), password
 
 

@@ -58,14 +58,16 @@ void bind_background(py::module_& module) {
              })
         .def(
             "foreground_share",
-            [](Background& background, const Dense<double>& boxes, const Dense<double>& explained) {
-                const Foreground& foreground = background.foreground(rows_of<Box>(explained));
+            [](Background& background, const Dense<double>& boxes,
+               const std::optional<Dense<double>>& explained) {
+                const Foreground& foreground = background.foreground(
+                    explained ? rows_of<Box>(*explained) : std::span<const Box>());
                 auto share = [&](size_t, const Box& box, double* out) {
                     *out = foreground.share(box);
                 };
                 return for_each_box<double>(boxes, 1, share).reshape({-1});
             },
-            py::arg("boxes"), py::arg("explained") = to_array(std::vector<Box>()));
+            py::arg("boxes"), py::arg("explained") = py::none());
     module.def("measure_difference", [](const Planes& image, const Planes& background) {
         Plane difference;
         measure_difference(kernels_named(kernel_sets()[0]), views_of(image), views_of(background),

@@ -1,5 +1,7 @@
 import itertools
 import json
+import subprocess
+import sys
 
 import av
 import cv2
@@ -171,3 +173,8 @@ def test_a_run_that_fails_midway_leaves_earlier_files_as_they_were(
 def test_the_video_cannot_be_overwritten_by_its_own_result(clip, out, refusal):
     assert "already uses" in refusal("track", clip, "--out", clip)
     assert "already uses" in refusal("track", clip, "--out", out, "--render", clip)
+
+
+def test_the_processor_is_checked_before_numpy_could_crash_on_it():
+    code = "import sys, camera_daemon.cli.daemon as d; d._parser(); print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
