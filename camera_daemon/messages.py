@@ -101,6 +101,13 @@ class ClockEvent(_Event, kw_only=True, tag="clock_step"):
     step_ns: int
 
 
+class OtherEvent(Envelope, kw_only=True):
+    """What the client makes of a kind from a later release."""
+
+    topic = "event"
+    kind: str
+
+
 class LineCount(msgspec.Struct, gc=False):
     inward: int = msgspec.field(default=0, name="in")
     outward: int = msgspec.field(default=0, name="out")
@@ -173,7 +180,7 @@ class HealthMessage(Envelope, kw_only=True):
 PersonalEvent = JoinEvent | LineEvent | EntryEvent | ExitEvent
 Event = PersonalEvent | CrowdingEvent | ConditionEvent | ClockEvent
 Record = TrajectoryMessage | Event | CountMessage
-Message = FrameMessage | Record | HealthMessage
+Message = FrameMessage | Record | OtherEvent | HealthMessage
 Personal = FrameMessage | TrajectoryMessage | PersonalEvent
 """What tells of one person, and so is withheld in aggregate-only mode."""
 

@@ -24,6 +24,8 @@ class Start(NamedTuple):
     id: int
     time: float
     box: Box
+    arrived: bool = False
+    """True if it was not there before, and so is no dummy even if it now stands still."""
 
 
 class Trajectory(NamedTuple):

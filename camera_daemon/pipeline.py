@@ -2,7 +2,9 @@
 
 import copy
 import itertools
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,16 +19,18 @@ from camera_daemon.scene.model import SceneModel
 from camera_daemon.settings import Config, Section
 from camera_daemon.tracking.methods import new_tracker
 from camera_daemon.tracking.tracker import Evidence, Tracker
-from camera_daemon.types import EndReason
+from camera_daemon.types import Box, EndReason
 from camera_daemon.vision.appearance import Appearance
 from camera_daemon.vision.condition import ConditionMonitor
 from camera_daemon.vision.flow import new_flow
+from camera_daemon.vision.model_file import MOST_BYTES
 from camera_daemon.vision.picture import SHORTEST_SIDE, Background, new_picture, working_size
 
 AROUND_TRACKING = {"floor", "counts", "video", "journal"}
 # With no track and no foreground for a while, a few frames a second are enough to notice someone.
 CALM_S, CALM_PERIOD_S = 2.0, 0.23
 STIRRING_PIXELS = 120  # a quarter of the smallest person
+MASKED_S = 3.0
 SAME_ASPECT = 0.03
 HOLD_MARGIN = 0.04  # heights: a box is never exact, and limbs stick out
 
@@ -40,7 +44,16 @@ class _View:
         self.background = Background(*size)
         self.to_fractions = 1 / np.array(size * 2)
         self.last_stir = first.time
+        self.masked, self.masked_at = NO_BOXES, first.time
+        """The people last seen in masks. They have no track, and must not be learned either."""
         self.tracker = new_tracker(config.tracker, *size, looks, scene.traffic.is_exit)
+
+    def is_fresh(self, box: Box) -> bool:
+        """Whether the box is foreground, and not just because the light has changed everywhere."""
+        inside, everywhere = self.background.foreground_share(
+            np.array([box, (0, 0, 1, 1)]) / self.to_fractions
+        )
+        return bool(inside > 0.35 and everywhere < 0.25)
 
     def foreground_pixels(self) -> float:
         width, height = self.picture.width, self.picture.height
@@ -49,14 +62,20 @@ class _View:
         )
 
 
-def _tracking_settings(config: Config) -> Config:
-    """Without what can change under a running track."""
+def _way_of_tracking(config: Config) -> tuple[Config, int]:
+    """The settings without what can change under a running track, and the model's checksum."""
+    model = config.detector.model
+    checksum = (
+        zlib.crc32(Path(model).read_bytes())
+        if model and Path(model).stat().st_size <= MOST_BYTES
+        else 0
+    )
     sections = {
         name: getattr(config, name)
         for name in Config.__struct_fields__
         if isinstance(getattr(config, name), Section)
     }
-    return Config(**{name: sections[name] for name in sections.keys() - AROUND_TRACKING})
+    return Config(**{name: sections[name] for name in sections.keys() - AROUND_TRACKING}), checksum
 
 
 class Pipeline:
@@ -79,7 +98,7 @@ class Pipeline:
     def reconfigure(self, config: Config) -> Outcome:
         """Tracks go on unless the way of tracking changes. An error leaves everything as it was."""
         outcome = Outcome()
-        if _tracking_settings(config) != _tracking_settings(self._config):
+        if _way_of_tracking(config) != self._way:
             self._set_up(config)
             outcome = self.finish("stopped")
         self._lay_out(config)
@@ -90,7 +109,7 @@ class Pipeline:
         # A cold start copies this one, since the model's file may be gone by then.
         self._unused_detector = self._new_detector(config)
         self._detector = copy.copy(self._unused_detector)
-        self.label = self._detector.label
+        self.label, self._way = self._detector.label, _way_of_tracking(config)
         self._appearance = Appearance(config.tracker)
         self._flow = new_flow(config.tracker.flow_method)
 
@@ -123,8 +142,13 @@ class Pipeline:
         self._stage_done("tracker")
         if view.tracker.tracks or view.foreground_pixels() > STIRRING_PIXELS:
             view.last_stir = frame.time
+        outcome.started = [
+            start._replace(arrived=view.is_fresh(start.box)) for start in outcome.started
+        ]
         rate = min(seconds / self._config.background.memory_s, 1)
-        view.background.learn(view.picture, rate, self._occupied(view.tracker))
+        view.background.learn(
+            view.picture, rate, np.concatenate([self._occupied(view.tracker), view.masked])
+        )
         self._stage_done("background")
         if self._config.scene.learn:
             self.scene.learn_ends(outcome.finished)
@@ -193,7 +217,11 @@ class Pipeline:
         )
         self._stage_done("detector")
         if self._config.masks:
-            scores = scores * ~self._masks.cover(boxes * view.to_fractions)
+            covered = self._masks.cover(boxes * view.to_fractions)
+            masked = boxes[covered & (scores > self._config.tracker.start_score)]
+            if len(masked) or time - view.masked_at > MASKED_S:
+                view.masked, view.masked_at = masked, time
+            scores = scores * ~covered
         if self._config.scene.learn and len(boxes):
             fractions = boxes * view.to_fractions
             self.scene.learn_heights(time, fractions, scores)

@@ -3,7 +3,7 @@
 import re
 
 # Up to the last @, because people paste passwords without escaping them.
-_PASSWORD = re.compile(r"(://[^:/@\s]*:).*@")
+_PASSWORD = re.compile(r"(://[^:/]*:).*@")
 # Some cameras take the password in the path or the query.
 _PARAMETER = re.compile(r"(://.*?(?:pas|pwd|psw|token|secret|auth|key)\w*=).*", re.IGNORECASE)
 

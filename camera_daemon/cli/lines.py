@@ -15,6 +15,7 @@ from camera_daemon.messages import (
     JoinEvent,
     LineEvent,
     Message,
+    OtherEvent,
     TrajectoryMessage,
 )
 from camera_daemon.types import Point
@@ -48,6 +49,8 @@ def _details(message: Message) -> str:
             return f"the camera is {message.condition}, and was {message.previous}"
         case ClockEvent():
             return f"the clock stepped by {message.step_ns / 1e9:+.1f} s"
+        case OtherEvent():
+            return message.kind
         case CountMessage():
             lines = [
                 f"{name} {line.inward} in {line.outward} out"

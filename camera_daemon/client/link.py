@@ -4,14 +4,22 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import msgspec
 import zmq
 
 from camera_daemon.client.cursor import Cursor
 from camera_daemon.client.sequencer import Gap, Sequencer
-from camera_daemon.messages import JOURNALLED, TOPICS, VERSION, HealthMessage, Message
+from camera_daemon.messages import (
+    JOURNALLED,
+    TOPICS,
+    VERSION,
+    Event,
+    HealthMessage,
+    Message,
+    OtherEvent,
+)
 from camera_daemon.requests import Refusal, Replay
 from camera_daemon.stream.endpoints import keep_alive, tcp_address
 from camera_daemon.stream.keys import read_key
@@ -21,6 +29,7 @@ ANSWER_PATIENCE_S, BUSY_PAUSE_S = 3.0, 0.2
 SILENCE_S = 6.0  # health comes every second
 LARGEST_MESSAGE = 16 << 20
 _DECODERS = {topic: msgspec.msgpack.Decoder(kind) for topic, kind in TOPICS.items()}
+_KINDS = {kind.__struct_config__.tag for kind in get_args(Event)}
 _REPLIES = msgspec.msgpack.Decoder(Replay | Refusal)
 
 
@@ -47,6 +56,10 @@ def decode(topic: str, body: bytes) -> Message:
             return message
     except (ValueError, RecursionError) as error:
         problem = f"unreadable {topic} message: {error}"
+    with suppress(ValueError, RecursionError):
+        other = msgspec.msgpack.decode(body, type=OtherEvent)
+        if (topic, other.v) == ("event", VERSION) and other.kind not in _KINDS:
+            return other
     with suppress(ValueError, RecursionError):
         if (version := msgspec.msgpack.decode(body, type=_Version).v) != VERSION:
             problem = f"message version {version}; this client reads {VERSION}"

@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import os
 import platform
+import pwd
 import shutil
 import stat
 import time
@@ -18,7 +19,9 @@ from camera_daemon.redaction import redacted
 from camera_daemon.requests import Command, Status
 from camera_daemon.settings import Config
 from camera_daemon.stream.journal import FILE_NAME
-from camera_daemon.stream.store import YEAR_2020_S
+from camera_daemon.stream.keys import KeyFolder
+from camera_daemon.stream.outlet import needs_keys
+from camera_daemon.stream.totals import FIRST_TRUE_S
 from camera_daemon.types import Condition, InputError, one_line
 
 LEAST_FRAME_RATE, LEAST_FREE_MEGABYTES = 7, 50
@@ -54,6 +57,29 @@ def _nearest_existing(path: Path) -> Path:
     return next(folder for folder in (path, *path.parents) if os.path.exists(folder))  # noqa: PTH110
 
 
+def _may_read(user: int, path: Path) -> bool:
+    """Root runs this check, and could read anything."""
+    status = path.stat()
+    if user in (0, status.st_uid) or status.st_mode & stat.S_IROTH:
+        return True
+    with suppress(KeyError):
+        account = pwd.getpwuid(user)
+        groups = os.getgrouplist(account.pw_name, account.pw_gid)
+        return status.st_gid in groups and bool(status.st_mode & stat.S_IRGRP)
+    return False
+
+
+def _daemon(config: Config, status: Status | None) -> Finding:
+    try:
+        if needs_keys(config):
+            KeyFolder(state_dir(config)).check()
+    except InputError as error:
+        return Finding("daemon", "fault", "it cannot start", str(error))
+    if not status:
+        return Finding("daemon", "warning", "not running", "systemctl start camera-daemon")
+    return Finding("daemon", "ok", f"publishing on {status.publish}")
+
+
 def _permissions(config: Config, config_path: Path | None) -> Finding:
     state, source = state_dir(config), config.source or ""
     if not os.access(_nearest_existing(state), os.W_OK | os.X_OK):
@@ -74,6 +100,12 @@ def _permissions(config: Config, config_path: Path | None) -> Finding:
             f"{source} cannot be opened",
             "add the user to the group `video`",
         )
+    owner = state.stat().st_uid if state.exists() else os.geteuid()
+    needed = config_path, config.video.credentials, config.detector.model
+    for path in (Path(name) for name in needed if name):
+        if path.exists() and not _may_read(owner, path):
+            fix = f"chgrp camera-daemon {path}; chmod g+r {path}"
+            return Finding("permissions", "fault", f"the daemon's user cannot read {path}", fix)
     private = [state, config.video.credentials, config_path if redacted(source) != source else None]
     for path in map(Path, filter(None, private)):
         if path.exists() and path.stat().st_mode & stat.S_IROTH:
@@ -107,7 +139,7 @@ def _disk(config: Config, status: Status | None) -> Finding:
 
 def _clock() -> Finding:
     now, fix = time.strftime("%Y-%m-%d %H:%M %Z"), "timedatectl set-ntp true"
-    if time.time() < YEAR_2020_S:
+    if time.time() < FIRST_TRUE_S:
         return Finding("clock", "fault", f"{now} is not today", fix)
     if ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(512)) == CLOCK_UNSYNCHRONISED:
         return Finding("clock", "warning", f"{now}, not synchronised", fix)
@@ -172,5 +204,11 @@ def examine(config: Config, config_path: Path | None) -> Iterator[Finding]:
     status = None
     with suppress(InputError):
         status = ask(local_endpoint(config, "control"), Command("status"), Status)
-    local = _cpu(), _permissions(config, config_path), _disk(config, status), _clock()
+    local = (
+        _cpu(),
+        _permissions(config, config_path),
+        _disk(config, status),
+        _clock(),
+        _daemon(config, status),
+    )
     return itertools.chain(local, findings_of_daemon(status) if status else _from_trial(config))

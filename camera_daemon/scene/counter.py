@@ -41,7 +41,7 @@ class Counter:
                 if person in occupancy.entered
             ]
         for occupancy in self._watched:
-            if event := occupancy.judge_crowding(time):
+            if event := occupancy.judge_crowding(time, at_once=final):
                 events.append(event)
         return events
 

@@ -27,7 +27,7 @@ class Occupancy:
             self._waits.append((time, dwell))
         return dwell
 
-    def judge_crowding(self, time: float) -> CrowdingEvent | None:
+    def judge_crowding(self, time: float, at_once: bool) -> CrowdingEvent | None:
         zone, count = self.zone, len(self.entered)
         if zone.crowded_at is None:
             crowded = False
@@ -38,7 +38,7 @@ class Occupancy:
             crowded = count >= zone.crowded_at
         if crowded == self.crowded:
             self._last_agreed = time
-        elif time - self._last_agreed >= CROWDING_HOLD_S:
+        elif at_once or time - self._last_agreed >= CROWDING_HOLD_S:
             self.crowded, self._last_agreed = crowded, time
             return CrowdingEvent(zone=zone.name, crowded=crowded, occupancy=count)
         return None

@@ -49,8 +49,8 @@ class People:
     def update(self, time: float, outcome: Outcome) -> None:
         self.steps = []
         steps = self.steps
-        for track, born, box in outcome.started:
-            self._waiting[track] = _Newcomer([(born, box)])
+        for track, born, box, arrived in outcome.started:
+            self._waiting[track] = _Newcomer([(born, box)], arrived)
         for kept, absorbed in outcome.joins:
             self._join(kept, absorbed)
         for track, box, velocity, _, moved in outcome.sightings:
@@ -59,7 +59,7 @@ class People:
                 steps.append((person, time, box))
             else:
                 newcomer = self._waiting.setdefault(track, _Newcomer())
-                newcomer.moved = moved
+                newcomer.moved |= moved
                 newcomer.steps.append((time, box))
                 del newcomer.steps[1:-MOST_WAITING_STEPS]
         for trajectory in outcome.finished:

@@ -43,13 +43,19 @@ class Sensor:
     """Times are in seconds on the monotonic clock. Call `tick` before anything else."""
 
     def __init__(
-        self, config: Config, scene: SceneModel | None = None, memory: bytes = b""
+        self,
+        config: Config,
+        scene: SceneModel | None = None,
+        memory: bytes = b"",
+        was_counted: bool = False,
     ) -> None:
         self.config, self._floor = config, fit_floor(config.floor)
         self.pipeline = Pipeline(config, scene=scene)
         self._memory = Memory()
         with suppress(ValueError):
             self._memory = msgspec.msgpack.decode(memory, type=Memory)
+        if was_counted:  # the disk failed before the end of that interval could be noted
+            self._memory.tally.running = None
         self.tally = Tally(config, self._memory.tally)
         self._records: list[Record] = [*self.tally.close()]  # the interval that a crash cut short
         self.condition: Condition = "down"

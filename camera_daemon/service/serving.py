@@ -28,7 +28,9 @@ def serve(config_path: Path | None, overrides: Sequence[str]) -> None:
         raise InputError("source: not set; give --source, or `source` in the configuration file")
     feed = Feed(config.source, config.video)
     with opening_outlet(config) as outlet:
-        sensor = Sensor(config, load_scene(scene_path(config)), outlet.store.memory)
+        sensor = Sensor(
+            config, load_scene(scene_path(config)), outlet.store.memory, outlet.store.missed_counts
+        )
         daemon = Daemon(sensor, feed, outlet)
         control = Control(daemon, config_path, overrides)
         responder = Responder(outlet.context, "control", Command, control.handle)

@@ -18,9 +18,10 @@ from camera_daemon.messages import (
     ZoneNow,
 )
 from camera_daemon.settings import Config
+from camera_daemon.stream.totals import FIRST_TRUE_S
 
 NS = 1_000_000_000
-EARLIEST_DATE_NS = 1_577_836_800 * NS  # a clock before 2020 has not been set
+DAY_NS = 86_400 * NS
 
 
 class TallyMemory(msgspec.Struct):
@@ -108,7 +109,7 @@ class Tally:
 
     def reset_rooms(self, now_ns: int) -> None:
         """Empties those whose hour has passed, also while the daemon was off."""
-        if now_ns < EARLIEST_DATE_NS:
+        if now_ns < FIRST_TRUE_S * NS:
             return
         today = datetime.datetime.fromtimestamp(now_ns / NS, self._zone).date()
         for room in self._config.rooms:
@@ -119,5 +120,7 @@ class Tally:
                     for day in (today, today - datetime.timedelta(1), today - datetime.timedelta(2))
                 )
                 latest = next(moment for moment in moments if moment <= now_ns)
-                if latest > self.memory.resets_ns.setdefault(room.name, now_ns):
+                if self.memory.resets_ns.setdefault(room.name, now_ns) > now_ns + DAY_NS:
+                    self.memory.resets_ns[room.name] = now_ns  # the clock was far ahead
+                if latest > self.memory.resets_ns[room.name]:
                     self.memory.rooms[room.name], self.memory.resets_ns[room.name] = 0, now_ns

@@ -37,6 +37,8 @@ def _credentials(settings: VideoSettings) -> tuple[str, str] | None:
     path = Path(settings.credentials) if settings.credentials else from_systemd
     if not settings.credentials and not path.exists():
         return None
+    if ":" in str(path) and not path.exists():
+        raise InputError("video.credentials: must name a file that holds the login")
     lines = [line for line in read_text(path, 4096).splitlines() if line.strip()]
     if not lines:
         return None

@@ -18,6 +18,7 @@ from camera_daemon.sources.timing import FrameClock
 # Frames come in bursts, so a few may wait; but never so long that the stream lags.
 MOST_WAITING, LONGEST_WAIT_S = 5, 0.18
 SILENCE_S = 5.0
+STEADY_S = 2.0  # a shorter connection was a failure too
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 4.0
 
 
@@ -117,13 +118,13 @@ class Feed:
         clock, pause = FrameClock(), 0.0
         while not self._stopping.wait(pause):
             try:
-                connection = Connection(address, self._settings)
+                connection, opened = Connection(address, self._settings), time.monotonic()
                 with closing(connection.frames(clock, self._count_drop)) as frames:
                     for frame, arrival in frames:
                         if self._stopping.is_set():
                             return
                         self._put(frame, arrival)
-                        pause = 0
+                        pause = 0 if arrival - opened > STEADY_S else pause
             except CameraLostError as error:
                 self._problem, self._state = str(error), "lost"
             pause = min(max(2 * pause, FIRST_RETRY_S), LONGEST_RETRY_S)

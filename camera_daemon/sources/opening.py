@@ -37,4 +37,6 @@ def open_source(name: str, settings: VideoSettings = VideoSettings()) -> Source:
         return demo_scene()
     if is_live(name):
         raise InputError(f"{redacted(name)}: is live, and this command needs a recording")
+    if ":" in name.rpartition("@")[0] and not Path(name).exists():  # it may hold a password
+        raise InputError("source: no such file; a camera's URL begins with rtsp:// or http://")
     return (ImageFolder if Path(name).is_dir() else Video)(Path(name), settings)

@@ -17,16 +17,9 @@ log = logging.getLogger(__name__)
 
 class Gate(SocketWorker):
     def __init__(self, context: "zmq.Context[zmq.Socket[bytes]]", keys: KeyFolder) -> None:
-        if not keys.secret.exists():
-            raise InputError(
-                "publish: this endpoint needs keys; run `camera-ctl keys create`, then `keys add`"
-            )
+        keys.check()
         self._keys, self._secret = keys, read_key(keys.secret, "secret")
         self._listed = {read_key(path) for path in keys.client_files()}
-        if not keys.clients.is_dir():
-            raise InputError(
-                "publish: this endpoint needs a list of clients; run `camera-ctl keys add`"
-            )
         super().__init__(context.socket(zmq.REP), "gate")
         self.socket.bind(ZAP_ENDPOINT)
         self.on_revocation: list[Callable[[], None]] = []

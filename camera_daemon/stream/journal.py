@@ -40,6 +40,9 @@ def is_damage(error: sqlite3.Error) -> bool:
 class Journal:
     def __init__(self, path: Path, read_only: bool = False) -> None:
         uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+        log = Path(f"{path}-wal")
+        if read_only and not (log.exists() and log.stat().st_size):
+            uri += "&immutable=1"  # or SQLite would have to create its side files
         self.db = sqlite3.connect(uri, timeout=1, uri=True, check_same_thread=False)
         try:
             [version] = self.db.execute("PRAGMA user_version").fetchone()
@@ -98,8 +101,8 @@ class Journal:
         return batch
 
     def bodies(self, topic: str) -> Iterator[bytes]:
-        after = 0
-        while batch := self.read(topic, after):
+        after, personal = 0, not self.notes().get("aggregate_only")
+        while batch := self.read(topic, after, personal):
             after = batch[-1][0]
             yield from (body for _, body in batch)
 

@@ -27,6 +27,14 @@ class KeyFolder(NamedTuple):
     def clients(self) -> Path:
         return self.state / "keys/clients"
 
+    def check(self) -> None:
+        if not self.secret.exists():
+            raise InputError(
+                "publish: it needs keys; run `camera-ctl keys create`, then `keys add`"
+            )
+        if not self.clients.is_dir():
+            raise InputError("publish: it needs a list of clients; run `camera-ctl keys add`")
+
     def client_files(self) -> list[Path]:
         return sorted(self.clients.glob(f"*{PUBLIC_SUFFIX}"))
 

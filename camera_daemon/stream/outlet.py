@@ -58,6 +58,11 @@ def network_address(config: Config) -> TcpAddress | None:
     raise InputError(f"publish: {endpoint!r} is neither ipc://PATH nor tcp://ADDRESS:PORT")
 
 
+def needs_keys(config: Config) -> bool:
+    address = network_address(config)
+    return bool(address and (config.encrypt or not address.is_loopback))
+
+
 @contextmanager
 def opening_outlet(config: Config) -> Iterator[Outlet]:
     address, state = network_address(config), state_dir(config)
@@ -68,8 +73,7 @@ def opening_outlet(config: Config) -> Iterator[Outlet]:
         stack.enter_context(owning(state / "stream.sock.lock", state))
         context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         stack.callback(context.destroy)
-        encrypted = address and (config.encrypt or not address.is_loopback)
-        gate = Gate(context, KeyFolder(state)) if encrypted else None
+        gate = Gate(context, KeyFolder(state)) if needs_keys(config) else None
         publisher = Publisher(context, config.sensor or socket.gethostname())
         store = stack.enter_context(closing(Store(state, config)))
         replayer = Responder(context, "replay", ReplayRequest, store.replay)

@@ -14,9 +14,10 @@ from camera_daemon.files import InPlaceFile
 from camera_daemon.messages import JOURNALLED
 from camera_daemon.requests import Refusal, Replay, ReplayRequest
 from camera_daemon.settings import Config
-from camera_daemon.stream.journal import FILE_NAME, Entry, Journal, is_damage
+from camera_daemon.stream.journal import FILE_NAME, Entry, Journal, is_damage, reading_journal
+from camera_daemon.stream.totals import FIRST_TRUE_S
+from camera_daemon.types import InputError
 
-YEAR_2020_S = 1_577_836_800  # a clock before this has not been set
 MOST_UNSAVED_BYTES = 4 << 20
 Result = TypeVar("Result")
 
@@ -33,6 +34,9 @@ class Store:
         self._unsaved: list[Entry] = []
         self.id, self.writable = os.urandom(8).hex(), True
         notes = self._attempt(Journal.notes) or {}
+        if not self._journal:  # on a full disk it can still be read
+            with suppress(InputError), reading_journal(state) as journal:
+                notes = journal.notes()
         self.id = str(notes.get("id", self.id))
         self.memory = bytes(notes.get("memory", b""))
         """What the daemon last gave `save`."""
@@ -44,6 +48,8 @@ class Store:
         self.last = {
             topic: max(notes.get(topic, 0), int(published.get(topic, 0))) for topic in JOURNALLED
         }
+        self.missed_counts = self.last["count"] > notes.get("count", 0)
+        """Then the interval in `memory` has been published already."""
         self._epoch = (
             notes.get("clock", 0) + self._time_off(notes.get("wall", 0)) - time.monotonic()
         )
@@ -51,7 +57,7 @@ class Store:
 
     def _time_off(self, stopped_at: float) -> float:
         """Capped, so that a date far ahead expires no counts."""
-        passed = time.time() - stopped_at if stopped_at > YEAR_2020_S else 0
+        passed = time.time() - stopped_at if stopped_at > FIRST_TRUE_S else 0
         return min(max(passed, 0), 3600 * self.config.journal.keep_records_h + 1)
 
     def clock(self) -> float:
@@ -77,7 +83,8 @@ class Store:
 
     def _append(self, journal: Journal) -> bool:
         notes = {"id": self.id, "clock": self.clock(), "wall": time.time(), "memory": self.memory}
-        journal.append(self._unsaved, notes | self.last)
+        mode = {"aggregate_only": self.config.aggregate_only}
+        journal.append(self._unsaved, notes | mode | self.last)
         return True
 
     def _shed(self) -> None:

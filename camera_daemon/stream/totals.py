@@ -16,6 +16,7 @@ from camera_daemon.messages import DWELL_EDGES_S, ClockEvent, CountMessage
 QUARTER_S = 900
 FIRST_TRUE_S = 1_577_836_800
 """2020. A clock that shows an earlier time has not been set."""
+SETTING_STEP_S, SETTING_WITHIN_S = 2 * 3600, 86_400
 LINE_SUMS = ("in", "out")
 ZONE_SUMS = ("entries", "exits", "person_s", "dwell_s", *map(str, range(len(DWELL_EDGES_S) + 1)))
 """The numbers stand for the dwell bins."""
@@ -67,7 +68,7 @@ def observed_s(message: CountMessage) -> float:
 
 def create(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE layouts (id INTEGER PRIMARY KEY, names BLOB UNIQUE)")
-    # `run` is empty unless the clock was not set: each boot in 1970 has the same quarters.
+    # Runs are kept apart, since one may turn out to have had a wrong clock.
     db.execute(
         "CREATE TABLE quarters (start INTEGER, layout INTEGER, run TEXT, clock REAL,"
         " first_seq INTEGER, last_seq INTEGER, observed_s REAL, figures BLOB,"
@@ -78,7 +79,7 @@ def create(db: sqlite3.Connection) -> None:
 
 def add(db: sqlite3.Connection, message: CountMessage | ClockEvent, clock: float) -> None:
     if isinstance(message, ClockEvent):
-        _move_undated(db, message)
+        _move_misdated(db, message, clock)
     else:
         layout, figures = flatten(message)
         part = _Part(clock, message.seq, message.seq, observed_s(message), _packed(figures))
@@ -118,16 +119,22 @@ def _merge(db: sqlite3.Connection, time_s: int, run: str, layout: Layout, part: 
     names = [msgspec.json.encode(layout)]
     db.execute("INSERT OR IGNORE INTO layouts (names) VALUES (?)", names)
     [number] = db.execute("SELECT id FROM layouts WHERE names = ?", names).fetchone()
-    key = time_s - time_s % QUARTER_S, number, run if time_s < FIRST_TRUE_S else ""
+    key = time_s - time_s % QUARTER_S, number, run
     query = f"SELECT {_PART} FROM quarters WHERE (start, layout, run) = (?, ?, ?)"
     if earlier := db.execute(query, key).fetchone():
         part = _joined(_Part(*earlier), part, layout.sums)
     db.execute("INSERT OR REPLACE INTO quarters VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*key, *part))
 
 
-def _move_undated(db: sqlite3.Connection, step: ClockEvent) -> None:
-    """Each quarter goes to the one in which its middle truly lay."""
-    undated, key = "FROM quarters WHERE start < ? AND run = ?", (FIRST_TRUE_S, step.run)
+def _move_misdated(db: sqlite3.Connection, step: ClockEvent, clock: float) -> None:
+    """Each quarter goes to the one in which its middle truly lay.
+
+    A device without a battery boots in 1970, or at the time it last saved, until NTP answers.
+    """
+    [first] = db.execute("SELECT min(clock) FROM quarters WHERE run = ?", [step.run]).fetchone()
+    was_set = abs(step.step_ns) > SETTING_STEP_S * 10**9 and clock - (first or 0) < SETTING_WITHIN_S
+    undated = "FROM quarters WHERE start < ? AND run = ?"
+    key = (2**62 if was_set else FIRST_TRUE_S), step.run
     rows = db.execute(f"SELECT start, layout, {_PART} {undated}", key).fetchall()
     db.execute(f"DELETE {undated}", key)
     known = layouts(db)

@@ -6,7 +6,7 @@ from sensors import crossing, outlet_in, say_health
 
 from camera_daemon.client import Cursor, Gap, Subscriber, link
 from camera_daemon.client.sequencer import Sequencer
-from camera_daemon.messages import JournalStatus
+from camera_daemon.messages import JournalStatus, OtherEvent
 from camera_daemon.requests import Replay
 
 
@@ -60,3 +60,10 @@ def test_without_a_cursor_a_hole_that_cannot_be_fetched_is_a_gap(state, monkeypa
             item for item in iter(lambda: subscriber.receive(1), None) if item.topic != "health"
         ]
     assert (items[0], items[1].seq) == (Gap("event", 1, 2, "unreachable"), 3)
+
+
+def test_an_event_from_a_later_release_is_handed_over_in_its_place():
+    body = msgspec.msgpack.encode({"v": 1, "seq": 7, "kind": "fall", "zone": "stairs"})
+    assert link.decode("event", body) == OtherEvent(seq=7, kind="fall")
+    with pytest.raises(link.ProtocolError):
+        link.decode("event", body.replace(b"\xa4fall", b"\xa9zone_left"))

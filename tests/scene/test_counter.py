@@ -123,6 +123,8 @@ def test_crowding_has_hysteresis_and_the_queue_a_wait():
         shuffle(count, 15)
         assert [event.crowded for event in show.of(CrowdingEvent)] == crowded
     assert show.counter.zones_now()["till"].wait_s == pytest.approx(60, abs=1)  # it has stalled
+    shuffle(3, 15)
+    assert [event.crowded for event in show.finish().of(CrowdingEvent)[2:]] == [True, False]
 
 
 def test_people_keep_their_side_and_their_dwell_when_shapes_are_added():

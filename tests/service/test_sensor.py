@@ -17,6 +17,7 @@ from camera_daemon.sources.simulated import Camera, SimulatedScene
 from camera_daemon.sources.timing import FrameClock
 from camera_daemon.sources.walker import Walker
 from camera_daemon.types import InputError
+from camera_daemon.vision.model_file import SHIPPED
 
 SITE = [
     'lines=[{name = "door", start = [0.5, 0], end = [0.5, 1]}]',
@@ -244,3 +245,35 @@ def test_a_moved_camera_marks_the_floor_suspect_unless_it_is_turned_back(turned_
         run.sensor.reconfigure(load_config(None, [*SITE, "lines=[]", "rooms=[]"]))
     run.play(filmed(range(30, 36), 0 if turned_back else 30))
     assert (run.frames[-1].condition, run.sensor.calibration) == ("ok", ending)
+
+
+def test_an_interval_that_was_published_without_a_disk_is_not_counted_again(frames):
+    memory = Run().play(frames[:78:2]).memory
+    assert Sensor(load_config(None, SITE), memory=memory, was_counted=True).drain()[0] == []
+
+
+def test_a_date_far_ahead_does_not_stop_the_nightly_reset():
+    tally = Tally(load_config(None, SITE), TallyMemory())
+    for days in (0, 3650, 0, 1):
+        tally.add(LineEvent(line="door", direction="in", id=1), NOON)
+        tally.reset_rooms(NOON + days * 86_400 * NS)
+    assert tally.memory.rooms == {"shop": 0}
+
+
+def test_someone_who_is_first_seen_standing_is_in_the_zone():
+    scene = SimulatedScene([Walker(((1, 0, 9), (9, 0, 9)))], 4, 10)
+    assert Run().play(scene.frames()).sensor.pipeline.counter.zones_now()["till"].occupancy == 1
+
+
+def test_someone_in_a_mask_stays_out_of_the_background():
+    scene = SimulatedScene([Walker(((3, -1, 9), (4, 0, 9), (20, 0, 9)))], 20, 7)
+    run = Run('masks=[{name = "all", points = [[0, 0], [1, 0], [1, 1], [0, 1]]}]')
+    assert np.mean(run.play(scene.frames()).sensor.pipeline.background()[0] < 100) < 0.0003
+
+
+def test_a_reload_reads_a_model_whose_file_has_changed(tmp_path):
+    (model := tmp_path / "own.npz").write_bytes((SHIPPED / "person-network.npz").read_bytes())
+    sensor = Run(f"detector.model={model}").sensor
+    model.write_text("junk")
+    with pytest.raises(InputError, match="damaged model"):
+        sensor.reconfigure(sensor.config)

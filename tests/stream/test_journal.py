@@ -11,8 +11,9 @@ from helpers import eventually
 from sensors import crossing, outlet_in, say_health, trajectory
 
 from camera_daemon.client import Cursor, Gap, Subscriber
-from camera_daemon.messages import CountMessage, CrowdingEvent
+from camera_daemon.messages import ClockEvent, CountMessage, CrowdingEvent
 from camera_daemon.stream import recorder, store
+from camera_daemon.stream.journal import reading_journal
 from camera_daemon.types import InputError
 
 DAY_S = 86_400
@@ -144,12 +145,12 @@ def test_a_journal_of_a_later_release_is_left_alone(state):
 
 
 @contextmanager
-def full_disk():
+def full_disk(largest_file=40_000):
     limits, handler = (
         resource.getrlimit(resource.RLIMIT_FSIZE),
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
     )
-    resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, limits[1]))
     try:
         yield
     finally:
@@ -195,3 +196,40 @@ def test_aggregate_only_withholds_what_was_stored_before(state):
     with outlet_in(state, "aggregate_only=true") as outlet:
         assert fetch(outlet, "trajectory") == [Gap("trajectory", 1, 1, "expired")]
         assert fetch(outlet, "event") == [Gap("event", 1, 1, "expired"), 2]
+
+
+def test_a_start_on_a_full_disk_keeps_the_journal_and_its_memory(state):
+    with outlet_in(state) as outlet:
+        outlet.recorder.add([count()], b"rooms")
+        before = outlet.store.id
+    with full_disk(1000), outlet_in(state) as outlet:
+        assert (outlet.store.id, outlet.store.memory, outlet.store.writable) == (
+            before,
+            b"rooms",
+            False,
+        )
+        assert not outlet.store.missed_counts
+        record(outlet, count())
+    with outlet_in(state) as outlet:
+        assert outlet.store.missed_counts
+
+
+def test_aggregate_only_holds_while_the_daemon_is_stopped(state, ctl):
+    with outlet_in(state) as outlet:
+        record(outlet, trajectory(1))
+    assert "trajectory" in ctl("replay", "--state-dir", state)
+    with outlet_in(state, "aggregate_only=true"):
+        pass
+    assert ctl("replay", "--state-dir", state) == ""
+
+
+@pytest.mark.parametrize(("step_s", "moved"), [(3600, False), (400 * DAY_S, True)])
+def test_sums_from_before_the_clock_was_set_move_to_their_time(step_s, moved, state):
+    boot_s, stale = 1_800_000_000, count()
+    stale.start_ns, stale.end_ns = boot_s * 10**9, (boot_s + 60) * 10**9
+    with outlet_in(state) as outlet:
+        record(outlet, stale, ClockEvent(step_ns=step_s * 10**9))
+    with reading_journal(state) as journal:
+        assert journal.db.execute("SELECT start FROM quarters").fetchall() == [
+            (boot_s + moved * step_s,)
+        ]

@@ -142,7 +142,7 @@ def test_a_camera_that_never_answers_is_reported_and_sigterm_still_works(scheme,
 
 
 def test_200_reconnections_leak_no_thread_or_descriptor(pacing, monkeypatch):
-    monkeypatch.setattr(feed_module, "FIRST_RETRY_S", 0.001)
+    monkeypatch.setattr(feed_module, "LONGEST_RETRY_S", 0.001)
     with MjpegCamera(pacing[:2], 1000, limit=3) as camera:
         feed, used = Feed(camera.url, VideoSettings()), []
         feed.start()
@@ -152,6 +152,15 @@ def test_200_reconnections_leak_no_thread_or_descriptor(pacing, monkeypatch):
         feed.stop()
     assert feed.take(0).frame.size == (640, 480)
     assert np.subtract(*used[::-1]).max() <= 3  # a connection may be open at either moment
+
+
+def test_a_camera_that_hangs_up_at_once_is_not_hammered(pacing):
+    with MjpegCamera(pacing[:2], 100, limit=3) as camera:
+        feed = Feed(camera.url, VideoSettings())
+        feed.start()
+        time.sleep(3)
+        feed.stop()
+    assert len(camera.logins) <= 4
 
 
 def test_a_password_arrives_as_it_was_typed(pacing, tmp_path):
@@ -217,7 +226,7 @@ def test_doctor_names_a_dead_camera_and_times_a_live_one(pacing, start, state):
     assert "w0rd" not in str(found)
     with MjpegCamera(itertools.islice(pacing, 0, None, 2), 4) as camera:
         status, found = findings(camera.url)
-    assert list(found) == ["cpu", "permissions", "disk", "clock", "camera", "frame rate"]
+    assert list(found) == ["cpu", "permissions", "disk", "clock", "daemon", "camera", "frame rate"]
     assert (status, found["camera"]["verdict"], found["frame rate"]["verdict"]) == (
         0,
         "ok",
