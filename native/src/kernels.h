@@ -57,6 +57,35 @@ struct Convolution {
     ptrdiff_t input_stride;
 };
 
+constexpr int kLanes = 8;  // cells or windows that the channel kernels take at once
+constexpr int kMostOrientations = 12;
+
+struct Orientations {
+    int count;
+    bool soft;       // share a gradient between its two nearest bins
+    bool sensitive;  // also bin over the full circle
+    int16_t cosines[kMostOrientations], sines[kMostOrientations];
+    int16_t neighbour_cosine;
+};
+
+// What a sum of orientation cells is divided by: nothing, the magnitude's sum, or its square.
+enum class Divisor { kNone, kMagnitude, kSquared };
+
+// A rectangle's sum, from integrals that wrap at 16 bits.
+struct RectangleSum {
+    int32_t corners[4];    // top left, top right, bottom left, bottom right
+    int32_t to_magnitude;  // from these to the magnitude's corners; 0 if it is not divided
+    int32_t area;
+};
+
+// Every 16-bit number is stored twice, ready to be spread over a vector.
+struct PlacedTree {
+    RectangleSum sums[3];  // the root, then the nodes for at most and for above its threshold
+    uint32_t thresholds[3], leaves[4];
+};
+
+constexpr int16_t kRejected = INT16_MIN;
+
 struct Kernels {
     void (*halve_row)(const uint8_t* top, const uint8_t* bottom, int width, uint8_t* out);
     void (*resample_row)(const uint8_t* top, const uint8_t* bottom, int down_q15,
@@ -86,6 +115,23 @@ struct Kernels {
     // Both lists go on past `count`, up to a multiple of kMostCellsAtOnce.
     void (*convolve)(const Convolution& layer, const uint8_t* const* inputs,
                      uint8_t* const* outputs, int count);
+
+    // A binomial filter, in place: the result moves one pixel up and left, and is two smaller.
+    void (*smooth)(uint8_t* pixels, ptrdiff_t stride, int width, int height);
+    // One row of cells: the magnitude, then the bins, in 32nds of a grey level.
+    void (*orient_cells)(const uint8_t* pixels, ptrdiff_t stride, int shrink, int count,
+                         const Orientations& orientations, int16_t* cells, ptrdiff_t to_next_bin);
+    // Per cell, a gain that falls as the magnitude of the 3x3 cells around it rises.
+    void (*local_gains)(const int16_t* magnitudes, ptrdiff_t stride, int count, int16_t* gains_q15);
+    void (*narrow_cells)(const int16_t* cells, const int16_t* gains_q15, int count, uint8_t* out);
+    void (*integrate_row)(const uint8_t* cells, int count, int extra_gain_q15,
+                          const uint16_t* above, uint16_t* out);
+    // These two take `count` windows whose integrals lie one value apart.
+    void (*sum_rectangle)(const uint16_t* integrals, int count, const RectangleSum& sum,
+                          Divisor divisor, int16_t* out);
+    // Raises each of `best` to its window's score, unless that ever falls to `rejection`.
+    void (*score_windows)(const uint16_t* integrals, int count, const PlacedTree* trees,
+                          int tree_count, Divisor divisor, int rejection, int16_t* best);
 };
 
 // The kernel sets that this processor can run, fastest first.

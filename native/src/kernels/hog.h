@@ -5,17 +5,18 @@
 
 namespace camera::KERNEL_SET {
 
+// Eight central differences, in 64ths of a grey level.
+inline Vector gradient(const uint8_t* pixels, ptrdiff_t step) {
+    return shift_left16(subtract16(load_widened(pixels + step), load_widened(pixels - step)), 6);
+}
+
 // Projects eight gradients on the nine directions. A direction gets what its projection has above
 // cos 20° times the largest, which shares a gradient between its two nearest bins without an
 // arctangent.
 inline void add_votes(const uint8_t* pixels, ptrdiff_t stride, Vector (&votes)[kBins]) {
     static constexpr int kCosines[] = {30792, 25102, 16384, 5690},
                          kSines[] = {11207, 21063, 28378, 32270};
-    auto gradient = [&](ptrdiff_t step) {
-        return shift_left16(subtract16(load_widened(pixels + step), load_widened(pixels - step)),
-                            6);
-    };
-    const Vector across = gradient(1), down = gradient(stride);
+    const Vector across = gradient(pixels, 1), down = gradient(pixels, stride);
     Vector projections[kBins] = {abs16(across)}, largest = projections[0];
     for (int bin = 1; bin <= kBins / 2; ++bin) {
         const Vector x = scale_q15(across, splat16(kCosines[bin - 1]));

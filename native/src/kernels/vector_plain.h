@@ -77,6 +77,15 @@ inline Vector shift_left16(Vector a, int bits) {
 inline Vector scale_q15(Vector a, Vector b) {
     return combine<int16_t>(a, b, [](int x, int y) { return (x * y + 0x4000) >> 15; });
 }
+// Of values that are not negative, by positive ones; in single precision, rounded down, saturated.
+inline Vector divide16(Vector a, Vector b, float gain) {
+    return combine<int16_t>(a, b, [&](float x, float y) { return saturate16(int(x * gain / y)); });
+}
+inline bool any(Vector mask) { return mask != Vector{}; }
+template <int kCount>
+Vector shift_lanes_up16(Vector a) {
+    return build<int16_t>([&](int i) { return i < kCount ? 0 : lane<int16_t>(a, i - kCount); });
+}
 
 inline Vector dot_pairs8(Vector pixels, Vector weights) {
     auto product = [&](int i) { return lane<uint8_t>(pixels, i) * lane<int8_t>(weights, i); };

@@ -38,6 +38,20 @@ inline Vector greater16(Vector a, Vector b) { return _mm_cmpgt_epi16(a, b); }
 inline Vector both(Vector a, Vector b) { return _mm_and_si128(a, b); }
 inline Vector shift_left16(Vector a, int bits) { return _mm_slli_epi16(a, bits); }
 inline Vector scale_q15(Vector a, Vector b) { return _mm_mulhrs_epi16(a, b); }
+inline Vector divide16(Vector a, Vector b, float gain) {
+    auto divide = [&](Vector x, Vector y) {
+        return _mm_cvttps_epi32(
+            _mm_div_ps(_mm_mul_ps(_mm_cvtepi32_ps(x), _mm_set1_ps(gain)), _mm_cvtepi32_ps(y)));
+    };
+    const Vector none = _mm_setzero_si128();
+    return _mm_packs_epi32(divide(_mm_unpacklo_epi16(a, none), _mm_unpacklo_epi16(b, none)),
+                           divide(_mm_unpackhi_epi16(a, none), _mm_unpackhi_epi16(b, none)));
+}
+inline bool any(Vector mask) { return _mm_movemask_epi8(mask); }
+template <int kCount>
+Vector shift_lanes_up16(Vector a) {
+    return _mm_slli_si128(a, 2 * kCount);
+}
 
 inline Vector dot_pairs8(Vector pixels, Vector weights) {
     return _mm_maddubs_epi16(pixels, weights);
