@@ -11,6 +11,7 @@ from camera_daemon.scheduler import Scheduler, level_heights
 from camera_daemon.settings import Config
 from camera_daemon.types import InputError
 from camera_daemon.vision.cascade import Cascade, Search
+from camera_daemon.vision.icf import Icf, IcfModel
 from camera_daemon.vision.model_file import SHIPPED
 from camera_daemon.vision.network import Network, NetworkModel
 from camera_daemon.vision.picture import Background, Picture
@@ -19,6 +20,8 @@ from camera_daemon.vision.picture import Background, Picture
 START_BUDGETS, START_BUDGETS_A_FRAME = 16, 5
 SWEEPS_A_SECOND, SWEPT_PLACES = 4, 8
 FULL_BUDGET_RATE = 12  # frames a second; closer frames differ less, and get down to half each
+FOOT_ROWS = np.linspace(0, 1.1, 45)  # in frame heights
+TRUSTED_REVISION, MOST_SURPRISE = 10, 3.5  # of the scene's heights, before they limit a scan
 
 
 class Request(NamedTuple):
@@ -46,23 +49,28 @@ class Detector(Protocol):
     def detect(self, request: Request) -> Findings: ...
 
 
-def _model_path(config: Config) -> Path:
+def model_path(config: Config) -> Path:
     return Path(config.detector.model or SHIPPED / f"person-{config.detector.method}.npz")
 
 
-def _check_smallest(config: Config, model_height: float) -> None:
-    if config.detector.smallest_height < model_height / 2:
-        raise InputError(
-            f"detector.smallest_height: must be at least {model_height / 2:g} for this model"
-        )
+def check_smallest(key: str, smallest: float, least: float) -> None:
+    if smallest < least:
+        raise InputError(f"detector.{key}: must be at least {least:g} for this model")
+
+
+def _scanned(found: Array, request: Request) -> Findings:
+    """From a detector that looks at every track."""
+    boxes, looked_at = found[:, :4], np.ones(len(request.track_looks), bool)
+    return Findings(boxes, found[:, 4], request.background.foreground_share(boxes), looked_at)
 
 
 class CascadeDetector:
     """Scans all the foreground and around every track, at every scale."""
 
     def __init__(self, config: Config) -> None:
-        self._cascade = Cascade.load(_model_path(config))
-        _check_smallest(config, self._cascade.window.object_height)
+        self._cascade = Cascade.load(model_path(config))
+        least = self._cascade.window.object_height / 2
+        check_smallest("smallest_height", config.detector.smallest_height, least)
         self.label, self._started = self._cascade.label, False
         self._search = Search(
             config.detector.smallest_height,
@@ -76,13 +84,39 @@ class CascadeDetector:
         )  # on the first frame nothing has moved yet
         self._started = True
         found = self._cascade.detect(request.picture, self._search, mask, request.tracked)
-        boxes = found[:, :4]
-        return Findings(
-            boxes,
-            found[:, 4],
-            request.background.foreground_share(boxes),
-            np.ones(len(request.track_looks), bool),
+        return _scanned(found, request)
+
+
+class IcfDetector:
+    """Scans the foreground and around every track, at the heights that the scene allows."""
+
+    def __init__(self, config: Config, scene: SceneModel) -> None:
+        self._icf, self._scene = Icf(IcfModel.load(model_path(config)), config.icf), scene
+        self.label, self._smallest = self._icf.model.label, config.detector.smallest_height
+        check_smallest("smallest_height", self._smallest, self._icf.model.window.object_height / 4)
+        self._levels, self._revision = np.zeros((0, 3)), -1
+
+    def _on_ground(self, picture: Picture) -> Array:
+        """The levels, each with only the rows where the feet of someone that tall can be."""
+        levels = self._icf.levels(picture, self._smallest)
+        if self._scene.revision < TRUSTED_REVISION:
+            return levels
+        heights, x, y = np.meshgrid(
+            levels[:, 0] / picture.height, (0, 0.5, 1), FOOT_ROWS, indexing="ij"
         )
+        surprise, _ = self._scene.heights.surprise(x.ravel(), y.ravel(), heights.ravel())
+        fits = (abs(surprise) < MOST_SURPRISE).reshape(x.shape).any(1)
+        rows, slack = FOOT_ROWS * picture.height, FOOT_ROWS[1] * picture.height
+        levels[:, 1] = np.where(fits, rows, rows[-1]).min(1) - slack
+        levels[:, 2] = np.where(fits, rows, 0).max(1) + slack
+        return levels
+
+    def detect(self, request: Request) -> Findings:
+        mask = request.background if self._revision >= 0 else None  # at first nothing has moved
+        if self._revision != self._scene.revision:
+            self._levels, self._revision = self._on_ground(request.picture), self._scene.revision
+        found = self._icf.detect(request.picture, self._levels, mask, request.tracked)
+        return _scanned(found, request)
 
 
 class NetworkDetector:
@@ -90,8 +124,8 @@ class NetworkDetector:
 
     def __init__(self, config: Config, scene: SceneModel) -> None:
         self._config, self._scene = config, scene
-        self._model = NetworkModel.load(_model_path(config))
-        _check_smallest(config, self._model.height)
+        self._model = NetworkModel.load(model_path(config))
+        check_smallest("smallest_height", config.detector.smallest_height, self._model.height / 2)
         self.label = self._model.label
         self._budget = 1e6 * config.network.budget
         self._start_credit = START_BUDGETS * self._budget
@@ -131,3 +165,9 @@ class NetworkDetector:
             background.foreground_share(boxes),
             scheduler.record(time, agenda, taken),
         )
+
+
+def new_detector(config: Config, scene: SceneModel) -> Detector:
+    if config.detector.method == "cascade":
+        return CascadeDetector(config)
+    return (IcfDetector if config.detector.method == "icf" else NetworkDetector)(config, scene)

@@ -5,19 +5,15 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from camera_daemon.arrays import Array, Boxes, Pixels
-from camera_daemon.boxes import areas, overlaps, shared_areas
-from camera_daemon.training.dataset import Dataset, LabelledImage, is_whole
-from camera_daemon.types import InputError
+from camera_daemon.arrays import Array, Pixels
+from camera_daemon.training.dataset import Dataset, LabelledImage
+from camera_daemon.training.windows import clear_boxes, extra_copies, is_wrong, require_enough
 from camera_daemon.vision.cascade import Cascade, Search
 from camera_daemon.vision.picture import SHORTEST_SIDE, Picture, new_picture
 
 MOST_EXAMPLES_A_DATASET = 1500
-FEWEST_EXAMPLES = 20
-FEW_BOXES = 3000  # with fewer, shifted copies have to stand in for variety
 MOST_MINED_AN_IMAGE = 40
 MISSED_OVERLAP = 0.3
-"""A window that overlaps every labelled box less than this is a counter-example."""
 
 
 def _grey(image: LabelledImage) -> Array:
@@ -32,28 +28,19 @@ def _picture(grey: Array) -> Picture:
     return picture
 
 
-def _clear_boxes(image: LabelledImage, image_height: int, cascade: Cascade) -> Boxes:
-    """Whole, large enough, and not hidden by a nearer one."""
-    boxes, window = image.boxes, cascade.window
-    nearer = boxes[:, 3] > boxes[:, 3, None]
-    hidden = (shared_areas(boxes, boxes) * nearer).sum(1) / areas(boxes)
-    large = boxes[:, 3] - boxes[:, 1] >= 0.8 * window.object_height
-    whole = is_whole(boxes, image_height, window.object_width / window.object_height)
-    return np.asarray(boxes[whole & large & (hidden < 0.3)])
-
-
 def examples(datasets: list[Dataset], cascade: Cascade, random: np.random.Generator) -> Pixels:
     """Each usable box as it is, and again mirrored, blurred and a little off the scan's grid."""
     found, usable = [], 0
     box_count = sum(len(image.boxes) for dataset in datasets for image in dataset.images)
-    extra_copies = min(FEW_BOXES // box_count, 16)
+    aspect = cascade.window.object_width / cascade.window.object_height
+    least_height = 0.8 * cascade.window.object_height
     for dataset in datasets:
         share = MOST_EXAMPLES_A_DATASET / max(sum(len(image.boxes) for image in dataset.images), 1)
         for image in dataset.images:
             if not len(image.boxes):
                 continue
             grey = _grey(image)
-            boxes = _clear_boxes(image, len(grey), cascade)
+            boxes = clear_boxes(image.boxes, len(grey), aspect, least_height)
             boxes = boxes[random.random(len(boxes)) < share]
             if not len(boxes):
                 continue
@@ -66,7 +53,7 @@ def examples(datasets: list[Dataset], cascade: Cascade, random: np.random.Genera
             boxes[:, [0, 2]] = grey.shape[1] - boxes[:, [2, 0]]
             shifts = heights * np.tile(random.uniform(-0.025, 0.025, (len(boxes), 2)), 2)
             found.append(cascade.describe(_picture(mirrored), boxes + shifts))
-            for copy in range(extra_copies):
+            for copy in range(extra_copies(box_count)):
                 picture, places = (
                     (_picture(mirrored), boxes) if copy % 2 else (_picture(grey), unmirrored)
                 )
@@ -75,19 +62,8 @@ def examples(datasets: list[Dataset], cascade: Cascade, random: np.random.Genera
                         picture, places + heights * random.uniform(-0.07, 0.07, places.shape)
                     )
                 )
-    if usable < FEWEST_EXAMPLES:
-        raise InputError(
-            f"the data has {usable} whole, unhidden {cascade.label!r} boxes of at least "
-            f"{0.8 * cascade.window.object_height:.0f} px; training needs {FEWEST_EXAMPLES}"
-        )
+    require_enough(usable, cascade.label, least_height)
     return np.concatenate(found)
-
-
-def _is_wrong(boxes: Boxes, image: LabelledImage) -> Array:
-    centres, ignored = (boxes[:, None, :2] + boxes[:, None, 2:4]) / 2, image.ignored
-    in_ignored = np.any(((centres > ignored[:, :2]) & (centres < ignored[:, 2:])).all(2), 1)
-    nearest = overlaps(boxes, np.concatenate([image.boxes, ignored])).max(1, initial=0)
-    return np.asarray(~in_ignored & (nearest < MISSED_OVERLAP))
 
 
 def mine(
@@ -116,7 +92,7 @@ def mine(
             np.argsort(-found[:, 4], kind="stable") if hardest else random.permutation(len(found))
         )
         found = found[order[: 20 * an_image]]
-        found = found[_is_wrong(found, image)][:an_image]
+        found = found[is_wrong(found, image, MISSED_OVERLAP)][:an_image]
         features.append(cascade.describe(picture, found[:, :4]))
         scores.append(found[:, 4])
         count += len(found)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from camera_daemon.training.cascade.samples import FEWEST_EXAMPLES, examples, mine
+from camera_daemon.training.cascade.samples import examples, mine
 from camera_daemon.training.cascade.stages import (
     Samples,
     choose_blocks,
@@ -14,6 +14,7 @@ from camera_daemon.training.cascade.stages import (
     tightened,
 )
 from camera_daemon.training.dataset import Dataset, typical_aspect
+from camera_daemon.training.windows import FEWEST_EXAMPLES
 from camera_daemon.types import InputError
 from camera_daemon.vision.cascade import CELL_SIZE, Cascade, Stage, Window
 

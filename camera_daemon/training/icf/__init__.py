@@ -1,0 +1,1 @@
+"""Trains Dulai's channel-features detector."""
