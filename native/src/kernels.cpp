@@ -11,6 +11,9 @@ extern const Kernels table;
 namespace avx2 {
 extern const Kernels table;
 }
+namespace neon {
+extern const Kernels table;
+}
 namespace sse42 {
 extern const Kernels table;
 }
@@ -19,6 +22,8 @@ std::vector<std::string> kernel_sets() {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) return {"avx2", "sse42", "plain"};
     if (__builtin_cpu_supports("sse4.2")) return {"sse42", "plain"};
+#elif defined(__aarch64__)
+    return {"neon", "plain"};
 #endif
     return {"plain"};
 }
@@ -30,6 +35,8 @@ const Kernels& kernels_named(const std::string& name) {
 #ifdef __x86_64__
     if (name == "avx2") return avx2::table;
     if (name == "sse42") return sse42::table;
+#elif defined(__aarch64__)
+    if (name == "neon") return neon::table;
 #endif
     return plain::table;
 }

@@ -37,7 +37,7 @@ class LuvConverter {
                 light[i] =
                     lightness_[size_t(int(luminance(red[i], green[i], blue[i]) * kSteps + 0.5f))];
             }
-            int out[3][kBatch];
+            int out[3][kBatch] = {};
             for (int i = 0; i < size; ++i) {
                 const float x = 0.4124f * red[i] + 0.3576f * green[i] + 0.1805f * blue[i];
                 const float y = luminance(red[i], green[i], blue[i]);

@@ -12,8 +12,13 @@ constexpr ChannelSet kUsual = {4, 3, 6, 1, false, true, Normalisation::kLocal};
 
 ChannelSet random_set(std::mt19937& random) {
     auto coin = [&] { return random() % 2 == 1; };
-    return {coin() ? 2 : 4, 1 + 2 * between(random, 0, 2), coin() ? 6 : between(random, 4, 12),
-            1 + coin(), coin(), coin(), Normalisation(between(random, 0, 3))};
+    return {coin() ? 2 : 4,
+            1 + 2 * between(random, 0, 2),
+            coin() ? 6 : between(random, 4, 12),
+            1 + coin(),
+            coin(),
+            coin(),
+            Normalisation(between(random, 0, 3))};
 }
 
 std::vector<Tree> random_trees(std::mt19937& random, const ChannelSet& set) {
@@ -35,8 +40,8 @@ std::vector<Tree> random_trees(std::mt19937& random, const ChannelSet& set) {
 TEST(channel_detections_are_the_same_with_all_kernels) {
     check_twins(24, [](Picture& picture, std::mt19937& random, auto& values) {
         const ChannelSet set = random_set(random);
-        ChannelDetector detector(set, kWindow, {random_trees(random, set), random_trees(random, set)},
-                                 1e-4, 0);
+        ChannelDetector detector(set, kWindow,
+                                 {random_trees(random, set), random_trees(random, set)}, 1e-4, 0);
         Background background(picture.width, picture.height);
         background.compare(picture, 20);
         std::vector<ChannelLevel> levels;

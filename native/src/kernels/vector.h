@@ -10,6 +10,8 @@
 #include "kernels/vector_avx2.h"
 #elif defined(KERNELS_SSE42)
 #include "kernels/vector_sse42.h"
+#elif defined(KERNELS_NEON)
+#include "kernels/vector_neon.h"
 #else
 #include "kernels/vector_plain.h"
 #endif
