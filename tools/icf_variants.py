@@ -50,11 +50,13 @@ def _clusters(count: int, miss_rate: str, ms: str) -> list[Variant]:
 
 VARIANTS = [
     Variant("**Shipped `icf`**", None, "preset=icf"),
+    Variant("Shipped, rejection at -2", None, "preset=icf icf.rejection=-2"),
     Variant("Shipped, not reflected", None, "preset=icf icf.reflect=false"),
     Variant("Shipped, no scale approximated", None, "preset=icf icf.approximated=0"),
     Variant("The network of `default`", None),
     Variant("The cascade of `slr`", None, "preset=slr"),
-    Variant("Baseline, rejection at -5", "", "", "23%", "324"),
+    Variant("Baseline at full size", "trees=2000 growth=1", "", "23%", "324"),
+    Variant("Baseline, rejection at -5", ""),
     Variant("Rejection at -1", "", "icf.rejection=-1"),
     Variant("Rejection at -10", "", "icf.rejection=-10", "", "378"),
     Variant("No rejection", "", "icf.rejection=-256", "", "4056"),

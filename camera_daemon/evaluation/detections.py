@@ -64,7 +64,7 @@ def _judge(
     results = sorted((r for r in results if r.bbox[3] >= least), key=lambda r: -r.score)
     found = _standardised(corners(results), protocol.aspect)
     fits = overlaps(found, _standardised(labelled[counts], protocol.aspect))
-    excused = (shared_areas(found, labelled[~counts]) >= MATCH * areas(found)[:, None]).any(1)
+    excused = shared_areas(found, labelled[~counts]).max(1, initial=0) >= MATCH * areas(found)
     verdicts = []
     for result, fit, is_excused in zip(results, fits, excused, strict=True):
         hit = bool(fit.max(initial=0) >= MATCH - 1e-9)

@@ -44,9 +44,8 @@ class Trees(NamedTuple):
         values = stack.values(self.features.reshape(-1, 5)).reshape(len(self.leaves), 3, -1)
         root, low, high = (values > self.thresholds[..., None]).swapaxes(0, 1)
         leaves = self.leaves.T[..., None].astype(np.int16)
-        return np.where(
-            root, np.where(high, leaves[3], leaves[2]), np.where(low, leaves[1], leaves[0])
-        )
+        sides = np.where(high, leaves[3], leaves[2]), np.where(low, leaves[1], leaves[0])
+        return np.asarray(np.where(root, *sides))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ def frame_of(bgr: Pixels) -> Frame:
 def picture_of(bgr: Pixels) -> Picture:
     """At its own size, for trainers."""
     frame = frame_of(bgr)
-    picture = new_picture(*(max(side, SHORTEST_SIDE) for side in frame.size))
+    width, height = frame.size
+    picture = new_picture(max(width, SHORTEST_SIDE), max(height, SHORTEST_SIDE))
     picture.load(frame.planes, frame.full_range)
     return picture

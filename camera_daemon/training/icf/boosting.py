@@ -66,7 +66,8 @@ def boost(
     """Up to `count` trees, and the exponential loss after each. Both classes weigh the same."""
     bins, labels = stack.bins(features), np.where(is_example, 1.0, -1.0)
     weights = 0.5 / np.where(is_example, is_example.sum(), (~is_example).sum())
-    chosen, thresholds, leaves, losses = [], [], [], [1.0]
+    leaves: list[Array] = []
+    chosen, thresholds, losses = [], [], [1.0]
     while len(leaves) < count and losses[-1] > LEAST_LOSS:
         splits = _grow(bins, weights * labels, recipe, random)
         above = [bins[split.feature] > split.bin for split in splits]

@@ -27,7 +27,7 @@ class Examples(NamedTuple):
 
 
 def _relit(bgr: Pixels, scale: float, random: np.random.Generator) -> Pixels:
-    """Darker or lighter, with a tint, and perhaps blurred. `scale` is its pixels a model pixel."""
+    """Darker or lighter, with a tint, and perhaps blurred. `scale`: its size over the model's."""
     gammas = np.exp(random.uniform(-0.4, 0.5) + random.normal(0, 0.06, 3))
     table = np.rint(255 * np.linspace(0, 1, 256)[:, None, None] ** gammas).astype(np.uint8)
     relit, blur = cv2.LUT(bgr, table), scale * random.uniform(-0.9, 0.9)
