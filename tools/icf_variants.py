@@ -56,6 +56,13 @@ VARIANTS = [
     Variant("The network of `default`", None),
     Variant("The cascade of `slr`", None, "preset=slr"),
     Variant("Baseline at full size", "trees=2000 growth=1", "", "23%", "324"),
+    Variant(
+        "2 clusters at full size",
+        "trees=2000 growth=1 clusters=2 keep_default=false",
+        "",
+        "19%",
+        "404",
+    ),
     Variant("Baseline, rejection at -5", ""),
     Variant("Rejection at -1", "", "icf.rejection=-1"),
     Variant("Rejection at -10", "", "icf.rejection=-10", "", "378"),
@@ -69,7 +76,7 @@ VARIANTS = [
     Variant("Sensitive bins and LUV", "sensitive=true kinds=directed", "", "worse"),
     Variant("Both kinds of bin, no LUV", "sensitive=true kinds=gradients", "", "24%", "398"),
     Variant("Both kinds of bin and LUV", "sensitive=true", "", "worse", "348"),
-    *_clusters(2, "19%", "404"),
+    *_clusters(2, "", ""),
     *_clusters(3, "", "432"),
     *_clusters(5, "26%", "413"),
 ]

@@ -6,14 +6,6 @@
 namespace camera::bindings {
 namespace {
 
-// Row is a struct of ints.
-template <typename Row>
-std::span<const Row> int_rows(const Dense<int>& array) {
-    require(array.ndim() == 2 && size_t(array.shape(1)) * sizeof(int) == sizeof(Row),
-            "an array has the wrong number of columns");
-    return {reinterpret_cast<const Row*>(array.data()), size_t(array.shape(0))};
-}
-
 template <typename Value>
 std::span<const Value> flat(const Dense<Value>& array) {
     return {array.data(), size_t(array.size())};
@@ -28,7 +20,7 @@ ChannelDetector new_detector(const std::array<int, 7>& set, int across, int down
                              double bias) {
     std::vector<std::vector<Tree>> classifiers;
     for (const auto& array : arrays) {
-        const auto trees = int_rows<Tree>(array);
+        const auto trees = rows_of<Tree>(array);
         classifiers.emplace_back(trees.begin(), trees.end());
     }
     return {{set[0], set[1], set[2], set[3], set[4] != 0, set[5] != 0, Normalisation(set[6])},
@@ -57,7 +49,7 @@ Dense<double> detect(ChannelDetector& detector, const Picture& picture, Backgrou
 // A row for each feature, which `fill` makes from its values.
 template <typename Value>
 Dense<Value> for_each_feature(WindowStack& stack, const Dense<int>& feature_rows, auto fill) {
-    const auto features = int_rows<Feature>(feature_rows);
+    const auto features = rows_of<Feature>(feature_rows);
     Dense<Value> result({features.size(), size_t(stack.count)});
     Value* out = result.mutable_data();
     {
