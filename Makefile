@@ -6,7 +6,7 @@ NATIVE := $(shell find native -name '*.cpp' -o -name '*.h')
 
 MODELS := camera_daemon/models
 
-.PHONY: bundle demo test native-test sanitizer-test atom-test lint format weights network-weights cascade-weights
+.PHONY: bundle demo test native-test sanitizer-test atom-test arm-test lint format weights network-weights cascade-weights icf-weights icf-table
 
 demo: .venv/installed
 	$(BIN)/camera-daemon demo
@@ -27,6 +27,13 @@ sanitizer-test: .venv/tools
 # Denverton is an Atom: it has SSE4.2 and no AVX.
 atom-test: native-test
 	qemu-x86_64 -cpu Denverton build/native/native_tests
+
+# Needs Debian's g++-aarch64-linux-gnu and qemu-user.
+arm-test: .venv/tools
+	$(BIN)/cmake -S . -B build/arm -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Linux \
+		-DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
+	$(BIN)/cmake --build build/arm
+	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/native_tests
 
 lint: .venv/installed .venv/tools
 	$(BIN)/ruff check
@@ -52,7 +59,7 @@ $(BIN)/pip:
 	touch $@
 
 # The shipped models, from the research images in ../shared. See docs/training.md.
-weights: network-weights cascade-weights
+weights: network-weights cascade-weights icf-weights
 
 LABELLED = $$(LC_ALL=C ls build/labelled/*/annotations.json)
 
@@ -64,6 +71,15 @@ build/labelled/done: | .venv/installed
 
 cascade-weights: build/labelled/done
 	$(BIN)/camera-daemon train $(LABELLED) --out $(MODELS)/person-cascade.npz
+
+labelled = $(patsubst %,build/labelled/%/annotations.json,$(1))
+
+icf-weights: build/labelled/done
+	$(BIN)/camera-daemon train $(call labelled,inria pennfudan) --method icf --set copies=2 \
+		--background $(call labelled,inria-empty voc2007 coco) --out $(MODELS)/person-icf.npz
+
+icf-table: build/labelled/done
+	$(BIN)/python tools/icf_variants.py $(BENCH_ENV) build/labelled build/icf-variants --set trees=500
 
 # Left to itself, glibc hands each step's tensors back to the kernel and faults them in again.
 network-weights: export MALLOC_TRIM_THRESHOLD_ = 4000000000

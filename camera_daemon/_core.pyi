@@ -119,6 +119,48 @@ class HogCascade:
         """Rows of box and score."""
     def describe(self, picture: Picture, boxes: Boxes, /) -> Pixels: ...
 
+class ChannelDetector:
+    def __init__(
+        self,
+        channel_set: Sequence[int],
+        across: int,
+        down: int,
+        object_width: float,
+        object_height: float,
+        classifiers: Sequence[Array],
+        gain: float,
+        bias: float,
+        /,
+    ) -> None: ...
+    def detect(
+        self,
+        picture: Picture,
+        background: Background | None,
+        tracked: Boxes,
+        levels: Array,
+        levels_a_group: int,
+        rejection: int,
+        least_score: int,
+        least_foreground: float,
+        overlap: float,
+        vote: float,
+        /,
+    ) -> Array:
+        """Rows of box and score. An overlap of 1 suppresses nothing."""
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Pixels: ...
+
+class WindowStack:
+    def __init__(self, detector: ChannelDetector, cells: Pixels, /) -> None: ...
+    def values(self, features: Array, /) -> Array:
+        """By feature and window."""
+    def bins(self, features: Array, /) -> Pixels:
+        """The values, with each feature's range spread over a byte."""
+
+def best_stump(
+    bins: Pixels, features: Array, samples: Array, signed_weights: Array, /
+) -> tuple[int, int, int, int]:
+    """The feature, the bin, the verdict above that bin, and the weight that it gets wrong."""
+
 class LayerWeights:
     def __init__(
         self, weights: Array, biases: Array, multipliers: Array, down: int, across: int, /

@@ -11,7 +11,7 @@ import numpy as np
 
 from camera_daemon.arrays import Array, Boxes, Frame
 from camera_daemon.boxes import NO_BOXES
-from camera_daemon.detectors import CascadeDetector, Detector, Findings, NetworkDetector, Request
+from camera_daemon.detectors import Findings, Request, new_detector
 from camera_daemon.outcome import Outcome
 from camera_daemon.scene.boundaries import Masks
 from camera_daemon.scene.counter import Counter
@@ -107,16 +107,11 @@ class Pipeline:
     def _set_up(self, config: Config) -> None:
         new_picture(SHORTEST_SIDE, SHORTEST_SIDE, config.picture.kernels)  # refuses now, not later
         # A cold start copies this one, since the model's file may be gone by then.
-        self._unused_detector = self._new_detector(config)
+        self._unused_detector = new_detector(config, self.scene)
         self._detector = copy.copy(self._unused_detector)
         self.label, self._way = self._detector.label, _way_of_tracking(config)
         self._appearance = Appearance(config.tracker)
         self._flow = new_flow(config.tracker.flow_method)
-
-    def _new_detector(self, config: Config) -> Detector:
-        if config.detector.method == "cascade":
-            return CascadeDetector(config)
-        return NetworkDetector(config, self.scene)
 
     def _lay_out(self, config: Config) -> None:
         self._config, self._masks = config, Masks(config.masks)

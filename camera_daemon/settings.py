@@ -9,7 +9,7 @@ from msgspec import Meta
 Share = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 Text = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00-\x1f]*\Z")]
-Preset = Literal["default", "slr"]
+Preset = Literal["default", "slr", "icf"]
 Name = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f]*\Z")]
 Place = tuple[Share, Share]
 """In fractions of the upright frame."""
@@ -90,7 +90,7 @@ class FloorSettings(Section, frozen=True):
 
 class PictureSettings(Section, frozen=True):
     most_pixels: Annotated[int, Meta(ge=10_000, le=9_000_000)] = 960 * 540
-    kernels: Literal["auto", "avx2", "sse42", "plain"] = "auto"
+    kernels: Literal["auto", "avx2", "sse42", "neon", "plain"] = "auto"
 
 
 class BackgroundSettings(Section, frozen=True):
@@ -99,14 +99,25 @@ class BackgroundSettings(Section, frozen=True):
 
 
 class DetectorSettings(Section, frozen=True):
-    method: Literal["network", "cascade"] = "network"
+    method: Literal["network", "cascade", "icf"] = "network"
     model: Text | None = None
     smallest_height: Annotated[float, Meta(ge=24, le=4096)] = 34.0
+    smallest_still_height: Annotated[float, Meta(ge=8, le=4096)] | None = None
 
 
 class CascadeSettings(Section, frozen=True):
     scale_step: Annotated[float, Meta(ge=1.02, le=2)] = 1.13
     least_foreground: Share = 0.35
+
+
+class IcfSettings(Section, frozen=True):
+    scales_an_octave: Annotated[int, Meta(ge=1, le=32)] = 8
+    approximated: Annotated[int, Meta(ge=0, le=7)] = 2
+    rejection: Annotated[float, Meta(ge=-256, le=0)] = -1.0
+    reflect: bool = True
+    overlap: Annotated[float, Meta(ge=0, lt=1)] = 0.5
+    vote: bool = True
+    least_foreground: Share = 0.3
 
 
 class NetworkSettings(Section, frozen=True):
@@ -157,6 +168,7 @@ class Config(Section, frozen=True):
     background: BackgroundSettings = BackgroundSettings()
     detector: DetectorSettings = DetectorSettings()
     cascade: CascadeSettings = CascadeSettings()
+    icf: IcfSettings = IcfSettings()
     network: NetworkSettings = NetworkSettings()
     scene: SceneSettings = SceneSettings()
     tracker: TrackerSettings = TrackerSettings()
@@ -168,5 +180,15 @@ PRESETS: dict[str, dict[str, Any]] = {
         "detector": {"method": "cascade", "smallest_height": 40.0},
         "scene": {"learn": False},
         "tracker": {"method": "slr", "start_score": 0.66, "least_score": 0.52, "keep_lost_s": 10.0},
+    },
+    "icf": {
+        "detector": {"method": "icf", "smallest_height": 48.0},
+        "tracker": {
+            "method": "nearest",
+            "flow": False,
+            "verification": False,
+            "rejoin": False,
+            "keep_lost_s": 0.5,
+        },
     },
 }

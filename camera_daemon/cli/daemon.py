@@ -5,6 +5,7 @@ import importlib
 import os
 from pathlib import Path
 
+from camera_daemon.cli.detection_options import add_detection_options
 from camera_daemon.cli.parsing import (
     Command,
     Parser,
@@ -117,7 +118,10 @@ def _parser() -> Parser:
     )
     train.add_argument("--out", type=Path, required=True, metavar="MODEL.npz")
     train.add_argument(
-        "--method", choices=("cascade", "network"), default="cascade", help="default: cascade"
+        "--method",
+        choices=("cascade", "icf", "network"),
+        default="cascade",
+        help="default: cascade",
     )
     train.add_argument("--label", help="the category to learn, if the data has several")
     train.add_argument(
@@ -135,6 +139,7 @@ def _parser() -> Parser:
         help="network: training steps (default: 20000)",
     )
     train.add_argument("--seed", type=at_least(0), default=0, metavar="N")
+    add_detection_options(commands, kinds, train, _lazily)
     return parser
 
 

@@ -56,7 +56,7 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 def add_config_options(parser: Parser) -> None:
     parser.add_argument("--config", type=Path, metavar="FILE", help="a TOML file of settings")
-    parser.add_argument("--preset", choices=PRESETS, help="slr is Loibner's tracker")
+    parser.add_argument("--preset", choices=PRESETS, help="slr is Loibner's system, icf is Dulai's")
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting"
     )

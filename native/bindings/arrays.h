@@ -15,10 +15,10 @@ using Dense = py::array_t<Value, py::array::c_style | py::array::forcecast>;
 using Pixels = py::array_t<uint8_t, 0>;
 using Planes = std::array<Pixels, 3>;
 
-// Row is a struct of doubles.
-template <typename Row>
-std::span<const Row> rows_of(const Dense<double>& array) {
-    require(array.ndim() == 2 && size_t(array.shape(1)) * sizeof(double) == sizeof(Row),
+// Row is a struct of Values.
+template <typename Row, typename Value>
+std::span<const Row> rows_of(const Dense<Value>& array) {
+    require(array.ndim() == 2 && size_t(array.shape(1)) * sizeof(Value) == sizeof(Row),
             "an array has the wrong number of columns");
     return {reinterpret_cast<const Row*>(array.data()), size_t(array.shape(0))};
 }

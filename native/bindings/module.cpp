@@ -170,6 +170,7 @@ void bind_network(py::module_& module) {
 void bind_boundaries(py::module_& module);
 void bind_descriptors(py::module_& module);
 void bind_mean_shift(py::module_& module);
+void bind_channels(py::module_& module);
 
 PYBIND11_MODULE(_core, module) {
     py::class_<Suppression>(module, "Suppression").def(py::init<double, double, double>());
@@ -181,6 +182,7 @@ PYBIND11_MODULE(_core, module) {
     bind_boundaries(module);
     bind_descriptors(module);
     bind_mean_shift(module);
+    bind_channels(module);
 }
 
 }  // namespace camera::bindings

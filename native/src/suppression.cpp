@@ -19,7 +19,8 @@ void suppress(std::vector<Detection>& detections, const Suppression& rule) {
             const auto [box, score] = detections[other];
             const double shared = shared_area(winner, box),
                          joint = winner.area() + box.area() - shared;
-            const bool contained = shared > rule.containment * box.area();
+            const double area = rule.of_smaller ? std::min(box.area(), winner.area()) : box.area();
+            const bool contained = shared > rule.containment * area;
             if (other > best && shared <= rule.overlap * joint && !contained) {
                 detections[remaining++] = detections[other];
             } else if (other == best || shared > rule.vote * joint) {

@@ -25,14 +25,14 @@ from camera_daemon.sources.walker import Walker
 
 SLOW_DAEMON = """
 import sys, time
-from camera_daemon import pipeline
+from camera_daemon import detectors, pipeline
 from camera_daemon.cli.daemon import main
 
 def slowed(method, seconds):
     return lambda *arguments, **options: (time.sleep(seconds), method(*arguments, **options))[1]
 
 pipeline.Pipeline.step = slowed(pipeline.Pipeline.step, float(sys.argv[1]))
-pipeline.NetworkDetector.detect = slowed(pipeline.NetworkDetector.detect, float(sys.argv[2]))
+detectors.NetworkDetector.detect = slowed(detectors.NetworkDetector.detect, float(sys.argv[2]))
 main(sys.argv[3:])
 """
 
