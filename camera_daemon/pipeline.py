@@ -5,11 +5,10 @@ import itertools
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from camera_daemon.arrays import Array, Boxes, Frame
+from camera_daemon.arrays import Array, Frame
 from camera_daemon.boxes import NO_BOXES
 from camera_daemon.detectors import Findings, Request, new_detector
 from camera_daemon.outcome import Outcome
@@ -17,49 +16,20 @@ from camera_daemon.scene.boundaries import Masks
 from camera_daemon.scene.counter import Counter
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.settings import Config, Section
-from camera_daemon.tracking.methods import new_tracker
-from camera_daemon.tracking.tracker import Evidence, Tracker
-from camera_daemon.types import Box, EndReason
+from camera_daemon.tracking.tracker import Evidence
+from camera_daemon.types import EndReason
+from camera_daemon.view import View
 from camera_daemon.vision.appearance import Appearance
 from camera_daemon.vision.condition import ConditionMonitor
 from camera_daemon.vision.flow import new_flow
 from camera_daemon.vision.model_file import MOST_BYTES
-from camera_daemon.vision.picture import SHORTEST_SIDE, Background, new_picture, working_size
+from camera_daemon.vision.picture import SHORTEST_SIDE, new_picture
 
 AROUND_TRACKING = {"floor", "counts", "video", "journal"}
 # With no track and no foreground for a while, a few frames a second are enough to notice someone.
 CALM_S, CALM_PERIOD_S = 2.0, 0.23
 STIRRING_PIXELS = 120  # a quarter of the smallest person
-MASKED_S = 3.0
 SAME_ASPECT = 0.03
-HOLD_MARGIN = 0.04  # heights: a box is never exact, and limbs stick out
-
-
-class _View:
-    """The parts whose size the first frame decides. Later frames are scaled to it."""
-
-    def __init__(self, config: Config, scene: SceneModel, looks: Appearance, first: Frame) -> None:
-        size = working_size(first, config.picture.most_pixels)
-        self.picture, self.previous = (new_picture(*size, config.picture.kernels) for _ in range(2))
-        self.background = Background(*size)
-        self.to_fractions = 1 / np.array(size * 2)
-        self.last_stir = first.time
-        self.masked, self.masked_at = NO_BOXES, first.time
-        """The people last seen in masks. They have no track, and must not be learned either."""
-        self.tracker = new_tracker(config.tracker, *size, looks, scene.traffic.is_exit)
-
-    def is_fresh(self, box: Box) -> bool:
-        """Whether the box is foreground, and not just because the light has changed everywhere."""
-        inside, everywhere = self.background.foreground_share(
-            np.array([box, (0, 0, 1, 1)]) / self.to_fractions
-        )
-        return bool(inside > 0.35 and everywhere < 0.25)
-
-    def foreground_pixels(self) -> float:
-        width, height = self.picture.width, self.picture.height
-        return float(
-            width * height * self.background.foreground_share(np.array([[0, 0, width, height]]))[0]
-        )
 
 
 def _way_of_tracking(config: Config) -> tuple[Config, int]:
@@ -91,7 +61,7 @@ class Pipeline:
         self.counter, self.monitor = Counter(), ConditionMonitor()
         self.aspect: float | None = None
         self._ids = itertools.count(1)
-        self._view: _View | None = None
+        self._view: View | None = None
         self._set_up(config)
         self._lay_out(config)
 
@@ -141,9 +111,7 @@ class Pipeline:
             start._replace(arrived=view.is_fresh(start.box)) for start in outcome.started
         ]
         rate = min(seconds / self._config.background.memory_s, 1)
-        view.background.learn(
-            view.picture, rate, np.concatenate([self._occupied(view.tracker), view.masked])
-        )
+        view.background.learn(view.picture, rate, view.occupied())
         self._stage_done("background")
         if self._config.scene.learn:
             self.scene.learn_ends(outcome.finished)
@@ -153,8 +121,8 @@ class Pipeline:
         self._stage_done("scene")
         return outcome
 
-    def _new_view(self, first: Frame) -> _View:
-        view = _View(self._config, self.scene, self._appearance, first)
+    def _new_view(self, first: Frame) -> View:
+        view = View(self._config, self.scene, self._appearance, first)
         view.tracker.ids, view.tracker.time = self._ids, first.time
         return view
 
@@ -173,16 +141,9 @@ class Pipeline:
         return (self._view.picture.width, self._view.picture.height) if self._view else None
 
     def background(self) -> Array | None:
-        """Y, U and V at half size, and grey where a person may have been learned."""
-        if not self._view:
-            return None
-        planes = np.array([self._view.background.learned(plane) for plane in range(3)])
-        still = [track for track in self._view.tracker.tracks if not track.moved]
-        for left, top, right, bottom in self._view.tracker.boxes(still).clip(0).astype(int) // 2:
-            planes[:, top:bottom, left:right] = 128
-        return planes
+        return self._view.empty_scene() if self._view else None
 
-    def _predict(self, view: _View, time: float, seconds: float) -> None:
+    def _predict(self, view: View, time: float, seconds: float) -> None:
         tracker, flows = view.tracker, {}
         followed = [
             track
@@ -199,7 +160,7 @@ class Pipeline:
         tracker.predict(time, flows)
         self._stage_done("tracker")
 
-    def _observe(self, view: _View, time: float, seconds: float, detect: bool) -> Evidence:
+    def _observe(self, view: View, time: float, seconds: float, detect: bool) -> Evidence:
         tracker = view.tracker
         predicted = tracker.boxes()
         shown = predicted[[track.shown or track.id is None for track in tracker.tracks]]
@@ -213,9 +174,7 @@ class Pipeline:
         self._stage_done("detector")
         if self._config.masks:
             covered = self._masks.cover(boxes * view.to_fractions)
-            masked = boxes[covered & (scores > self._config.tracker.start_score)]
-            if len(masked) or time - view.masked_at > MASKED_S:
-                view.masked, view.masked_at = masked, time
+            view.note_masked(time, boxes[covered & (scores > self._config.tracker.start_score)])
             scores = scores * ~covered
         if self._config.scene.learn and len(boxes):
             fractions = boxes * view.to_fractions
@@ -234,12 +193,3 @@ class Pipeline:
             descriptors[len(boxes) :],
             looked_at,
         )
-
-    @staticmethod
-    def _occupied(tracker: Tracker[Any]) -> Boxes:
-        """What the background must not swallow."""
-        people = tracker.boxes(
-            [track for track in tracker.tracks if track.shown or track.id is None]
-        )
-        margin = HOLD_MARGIN * (people[:, 3:] - people[:, 1:2])
-        return np.asarray(people + margin * (-1, -1, 1, 1))

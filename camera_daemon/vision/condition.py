@@ -22,6 +22,7 @@ BLACK, DARK_LEVEL, LIT_SHARE = 16, 36, 0.05
 FLAT_DETAIL, COVERED_DETAIL = 0.012, 0.3  # absolute, and as a share of the usual
 BLURRED = 0.7  # of the usual sharpness
 SAME_VIEW = 7.0  # standard deviations of chance; a dense crowd leaves 14, another view under 6
+CLEARLY_SAME = 0.8  # plain correlation
 NOISY = 0.3  # of the pixels changing each second: the encoder lets the sensor's noise through
 VARIANT_CHECKS = 3
 STIR, STIRRED = 25, 0.002  # grey levels, and a share of the pixels
@@ -34,8 +35,13 @@ def _edges(image: Array, step: int = 1) -> Array:
 
 def _has_shifted(before: Array, after: Array) -> bool:
     """Phase correlation keeps its peak while any part of the scene is in view, as in a crowd."""
+    before, after = before - before.mean(), after - after.mean()
+    if np.vdot(before, after) > CLEARLY_SAME * np.sqrt(
+        np.vdot(before, before) * np.vdot(after, after)
+    ):
+        return False  # the usual case, at a tenth of the cost
     window = np.outer(*(np.hanning(side) for side in before.shape)) ** 0.5
-    first, second = (np.fft.rfft2(window * (edges - edges.mean())) for edges in (before, after))
+    first, second = (np.fft.rfft2(window * edges) for edges in (before, after))
     product = first * second.conj()
     match = np.fft.irfft2(product / (abs(product) + 1e-9), before.shape)
     in_place = np.roll(match, (1, 1), (0, 1))[:3, :3].max()  # a pole may sway by a pixel
