@@ -1,0 +1,1 @@
+"""Carries the streams of many sensors to brokers and to Prometheus, in one asyncio loop."""
