@@ -46,7 +46,7 @@ class Server:
 
 def mosquitto(start, folder, settings="allow_anonymous true"):
     def text(port):
-        return f"user root\nmax_queued_messages 0\nlistener {port} 127.0.0.1\n{settings}\n"
+        return f"user root\nmax_queued_messages 99999\nlistener {port} 127.0.0.1\n{settings}\n"
 
     return Server(start, "mosquitto", folder, text)
 
@@ -119,9 +119,10 @@ def stored(port, at_least=0, **options):
 
     async def read(streams):
         last = (await streams.stream_info("CAMERA")).state.last_seq
-        if last >= at_least:
-            found = await asyncio.gather(*(streams.get_msg("CAMERA", n + 1) for n in range(last)))
-            return [[(each.subject, json.loads(each.data)) for each in found]]
+        if last < at_least:
+            return None
+        found = await asyncio.gather(*(streams.get_msg("CAMERA", n + 1) for n in range(last)))
+        return [[(each.subject, json.loads(each.data)) for each in found]]
 
     return eventually(lambda: with_jetstream(port, read, **options))[0]
 

@@ -8,6 +8,7 @@ Lag is from a sensor's sending to a subscriber's receiving, for one sensor in fi
 
 import argparse
 import asyncio
+import math
 import os
 import re
 import shutil
@@ -51,8 +52,13 @@ def _listen(kind: str, port: int, names: list[str]) -> None:
     async def on_message(message: nats.aio.msg.Msg) -> None:
         _received(message.subject, message.data)
 
+    async def ignore(_: Exception) -> None:
+        """The server is killed at the end."""
+
     async def listen() -> None:
-        connection = await nats.connect(f"nats://127.0.0.1:{port}", allow_reconnect=False)
+        connection = await nats.connect(
+            f"nats://127.0.0.1:{port}", allow_reconnect=False, error_cb=ignore
+        )
         for name in names:
             await connection.subscribe(f"camera.{name}.*", cb=on_message)
         await asyncio.Event().wait()
@@ -107,26 +113,26 @@ def _lag(*topics: str) -> str:
 
 def _catch_up(fleet: SimulatedFleet, people: float, pid: int, state: Path) -> None:
     began, backlog, rates = time.monotonic(), fleet.journalled, hourly(people)
-    goal = backlog + 1
-    while _acknowledged(state) < goal:
+    goal = math.inf
+    while _acknowledged(state) < goal or "health" not in lags_s:
         goal = fleet.journalled
         fleet.run(3, rates)
         print(f"{_acknowledged(state):,} of {goal:,}", end="\r", file=sys.stderr)
     print(
-        f"backlog of {backlog:,} messages: {time.monotonic() - began:.0f} s, {_cpu_s(pid):.0f} s of "
-        f"CPU, peak {_megabytes(pid, 'VmHWM')} MB; health's {_lag('health')}"
+        f"{backlog:,} messages behind: {time.monotonic() - began:.0f} s, {_cpu_s(pid):.0f} s "
+        f"of CPU, peak {_megabytes(pid, 'VmHWM')} MB; health's {_lag('health')}"
     )
 
 
 def _hold(fleet: SimulatedFleet, people: float, seconds: int, pid: int, state: Path) -> None:
     rates, memory = hourly(people), []
-    fleet.run(5, rates)
+    fleet.run(2, rates)
     lags_s.clear()
     began, cpu_s, before = time.monotonic(), _cpu_s(pid), fleet.journalled
     for _ in range(4):
         fleet.run(seconds // 4, rates)
         memory.append(_megabytes(pid))
-    passed = time.monotonic() - began
+    passed = (time.monotonic() - began) / fleet.slowdown
     rate = (fleet.journalled - before + len(fleet.sensors) * (seconds // 4 * 4)) / passed
     print(
         f"{people:g} people an hour: {rate:,.0f} messages a second, "
@@ -147,6 +153,12 @@ def main() -> None:
     add("--seconds", type=int, default=60, help="of each step")
     add("--behind", type=int, default=0, help="how many sensors start with a backlog")
     add("--backlog-hours", type=float, default=72, help="at the first step's rate")
+    add(
+        "--slowdown",
+        type=float,
+        default=1,
+        help="seconds for each of the fleet's, if cores are few",
+    )
     given = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -155,6 +167,7 @@ def main() -> None:
         time.sleep(1)  # the listener needs a low descriptor
         hours = [given.backlog_hours * (number < given.behind) for number in range(given.sensors)]
         fleet = SimulatedFleet.with_backlogs(hours, given.people[0])
+        fleet.slowdown = given.slowdown
         pid = _start(
             stack,
             *("taskset", "--cpu-list", max(os.sched_getaffinity(0))),
@@ -162,10 +175,7 @@ def main() -> None:
             *("--to", f"{given.broker}://127.0.0.1:{port}"),
             *("--from", *(sensor.endpoint for sensor in fleet.sensors)),
         )
-        if given.behind:
-            _catch_up(fleet, given.people[0], pid, state)
-        else:
-            fleet.run(10, hourly(given.people[0]))
+        _catch_up(fleet, given.people[0], pid, state)
         for people in given.people:
             _hold(fleet, people, given.seconds, pid, state)
 

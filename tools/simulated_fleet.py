@@ -82,7 +82,7 @@ class SimulatedSensor:
         return msgspec.msgpack.encode(message)
 
     def pass_second(self, rates: dict[str, float]) -> int:
-        """Publishes a second's messages together, as the daemon does. Returns how many it journalled."""
+        """A second's messages go together, like the daemon's. Returns how many were journalled."""
         before = sum(self._last.values())
         for topic, rate in rates.items():
             new, self._due[topic] = divmod(self._due[topic] + rate / 3600, 1)
@@ -108,6 +108,8 @@ class SimulatedSensor:
 class SimulatedFleet:
     sensors: list[SimulatedSensor]
     journalled: int
+    slowdown: float = 1.0
+    """How long the fleet's second lasts."""
 
     @classmethod
     def with_backlogs(cls, hours: list[float], people: float) -> "SimulatedFleet":
@@ -126,4 +128,6 @@ class SimulatedFleet:
                 self.journalled += sensor.pass_second(rates)
             for socket, _ in poller.poll(0) if tick % 2 else ():
                 owners[socket].answer()
-            time.sleep(max(began + (tick + 1) / TICKS_A_SECOND - time.monotonic(), 0))
+            time.sleep(
+                max(began + self.slowdown * (tick + 1) / TICKS_A_SECOND - time.monotonic(), 0)
+            )

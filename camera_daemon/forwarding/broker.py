@@ -4,14 +4,13 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NoReturn, TypeVar
+from typing import NamedTuple, NoReturn
 
 from camera_daemon.forwarding.parcels import Parcel
 
 CONNECT_PATIENCE_S = 4.0
-ACK_PATIENCE_S = 5
+ACK_PATIENCE_S, SLOWEST_BYTES_A_SECOND = 5, 8000
 MOST_BYTES = 1 << 20  # the longest trajectory is under half of this
-Pending = TypeVar("Pending")
 
 
 class BrokerError(Exception):
@@ -41,14 +40,23 @@ class Receipt:
         return self.mark
 
 
-class Connection(ABC, Generic[Pending]):
+class Outgoing(NamedTuple):
+    topic: str
+    body: bytes
+    retain: bool = False
+    receipt: Receipt | None = None
+    matters: bool = False
+    """Whether a refusal must hold the cursor back."""
+
+
+class Connection(ABC):
     """One connection to a broker. After a fault it is closed, and a new one is made."""
 
     def __init__(self) -> None:
         self.most_bytes = MOST_BYTES
         self.mark = 0
         """Where the broker's log ended when this connection began, if it keeps one."""
-        self.unacknowledged: dict[int, Pending] = {}
+        self.unacknowledged: dict[int, Outgoing] = {}
         self.fault = ""
         self._failed = asyncio.Event()
 
@@ -72,14 +80,15 @@ class Connection(ABC, Generic[Pending]):
 
     async def watch(self) -> NoReturn:
         """Raises when the connection is of no more use. One that is only slow is kept."""
-        oldest, silent_s = None, 0
-        while silent_s < ACK_PATIENCE_S:
+        oldest: Outgoing | None = None
+        silent_s = 0
+        while not oldest or silent_s < ACK_PATIENCE_S + len(oldest.body) // SLOWEST_BYTES_A_SECOND:
             try:
                 async with asyncio.timeout(1):
                     await self._failed.wait()
             except TimeoutError:
-                before, oldest = oldest, next(iter(self.unacknowledged), None)
-                silent_s = silent_s + 1 if oldest is not None and oldest == before else 0
+                before, oldest = oldest, next(iter(self.unacknowledged.values()), None)
+                silent_s = silent_s + 1 if oldest is before else 0
             else:
                 raise BrokerError(self.fault)
-        raise BrokerError(f"no acknowledgement for {ACK_PATIENCE_S} s")
+        raise BrokerError(f"no acknowledgement for {silent_s} s")

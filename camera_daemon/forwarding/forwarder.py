@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from camera_daemon.forwarding.broker import Connection
 from camera_daemon.forwarding.destination import Destination
@@ -35,7 +34,7 @@ class Plan:
     discovery_prefix: str
 
 
-def _connector(destination: Destination, plan: Plan) -> Callable[[], Connection[Any]]:
+def _connector(destination: Destination, plan: Plan) -> Callable[[], Connection]:
     """Each library is imported only for those who use it."""
     if destination.is_mqtt:
         from camera_daemon.forwarding.mqtt import MqttConnection

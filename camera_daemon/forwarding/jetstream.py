@@ -9,11 +9,11 @@ from contextlib import suppress
 import msgspec
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.errors import Error, NoServersError
+from nats.errors import Error, NoServersError, StaleConnectionError
 from nats.js.api import StreamInfo
 from nats.js.errors import APIError, NotFoundError
 
-from camera_daemon.forwarding.broker import BrokerError, Connection, Receipt
+from camera_daemon.forwarding.broker import BrokerError, Connection, Outgoing, Receipt
 from camera_daemon.forwarding.complaints import Complaints
 from camera_daemon.forwarding.destination import Destination
 from camera_daemon.forwarding.parcels import Parcel, level
@@ -39,7 +39,7 @@ class _Ack(msgspec.Struct):
 _ACKS = msgspec.json.Decoder(_Ack)
 
 
-class JetStreamConnection(Connection[Receipt]):
+class JetStreamConnection(Connection):
     def __init__(self, destination: Destination, servers: deque[str]) -> None:
         """It tries the first of `servers`, and adds the other nodes of that one's cluster."""
         super().__init__()
@@ -88,7 +88,7 @@ class JetStreamConnection(Connection[Receipt]):
             return await self._streams.add_stream(None, name=STREAM, **settings)
 
     async def _on_error(self, error: Exception) -> None:
-        if self._client.is_connected:
+        if self._client.is_connected and not isinstance(error, StaleConnectionError):
             self._complaints.add(error)
         else:
             self.fault = str(error)
@@ -101,9 +101,12 @@ class JetStreamConnection(Connection[Receipt]):
             self.fail(
                 f"the stream {STREAM} has no leader, or does not take the subjects camera.*.*"
             )
-        elif receipt := self.unacknowledged.pop(int(reply.subject.rpartition(".")[2]), None):
+            return
+        sent = self.unacknowledged.pop(int(reply.subject.rpartition(".")[2]), None)
+        if sent and sent.receipt:
             ack = _ACKS.decode(reply.data)
-            receipt.note(ack.error and f"refused: {ack.error.description}", ack.seq + 1)
+            refusal = f"{sent.topic} was refused: {ack.error.description}" if ack.error else None
+            sent.receipt.note(refusal, ack.seq + 1)
 
     async def stored_after(self, sensor: str, mark: int) -> set[str]:
         """JetStream forgets ids after two minutes, and an outage may be longer."""
@@ -123,7 +126,8 @@ class JetStreamConnection(Connection[Receipt]):
         for message, body, name in parcels:
             subject = f"camera.{level(message.sensor)}.{message.topic}"
             if name:
-                self.unacknowledged[number := next(self._numbers)] = receipt
+                number = next(self._numbers)
+                self.unacknowledged[number] = Outgoing(subject, body, receipt=receipt)
                 reply = f"{self._inbox}.{number}"
                 await self._client.publish(subject, body, reply, {ID_HEADER: name})
             else:

@@ -8,13 +8,19 @@ import socket
 import ssl
 from collections import deque
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from camera_daemon.forwarding.broker import CONNECT_PATIENCE_S, BrokerError, Connection, Receipt
+from camera_daemon.forwarding.broker import (
+    CONNECT_PATIENCE_S,
+    BrokerError,
+    Connection,
+    Outgoing,
+    Receipt,
+)
 from camera_daemon.forwarding.complaints import Complaints
 from camera_daemon.forwarding.destination import Destination
 from camera_daemon.forwarding.discovery import Discovery
@@ -25,20 +31,11 @@ KEEP_ALIVE_S = 15
 MOST_IN_FLIGHT = 1000
 
 
-class Outgoing(NamedTuple):
-    topic: str
-    body: bytes
-    retain: bool = False
-    receipt: Receipt | None = None
-    matters: bool = False
-    """Whether a refusal must hold the cursor back."""
-
-
 def status_topic(forwarder: str) -> str:
     return f"camera-forward/{forwarder}/status"
 
 
-class MqttConnection(Connection[Outgoing]):
+class MqttConnection(Connection):
     def __init__(self, destination: Destination, forwarder: str, discovery: Discovery) -> None:
         super().__init__()
         self._destination, self._discovery = destination, discovery
@@ -97,7 +94,7 @@ class MqttConnection(Connection[Outgoing]):
         self._accepted.set()
 
     def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
-        self.fail(f"the connection ended: {reason}")
+        self.fail("the connection ended" + f": {reason}" * (reason != "Unspecified error"))
         self._accepted.set()
 
     def _on_publish(self, _: Client, __: Any, number: int, reason: ReasonCode, ___: Any) -> None:

@@ -7,18 +7,17 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from camera_daemon.client import Cursor, CursorFile, Gap
 from camera_daemon.forwarding.broker import CONNECT_PATIENCE_S, Connection
 from camera_daemon.forwarding.complaints import Complaints
 from camera_daemon.forwarding.parcels import LONGEST_NAME, GapMessage, Parcel, pack
 from camera_daemon.forwarding.sensors import Sensor
-from camera_daemon.forwarding.tap import Tap, Turns
+from camera_daemon.forwarding.tap import Tap
+from camera_daemon.forwarding.turns import Turns
 
 RETRY_S, SENSOR_RETRY_S = 1.0, 3.0
-
-log = logging.getLogger(__name__)
 
 
 def digest(text: str) -> str:
@@ -37,7 +36,7 @@ class Courier:
         self._complaints = Complaints(sensor.endpoint)
         self._gap_complaints = Complaints(f"{sensor.endpoint} to {to}")
 
-    async def run(self, connection: Connection[Any], turns: Turns) -> NoReturn:
+    async def run(self, connection: Connection, turns: Turns) -> NoReturn:
         while True:
             try:
                 tap = Tap(self._sensor, self._topics, self.cursor, turns, self._complaints)
@@ -48,7 +47,7 @@ class Courier:
                     self._complaints.add(error)
             await asyncio.sleep(SENSOR_RETRY_S)
 
-    async def _carry(self, tap: Tap, connection: Connection[Any]) -> NoReturn:
+    async def _carry(self, tap: Tap, connection: Connection) -> NoReturn:
         name, stored = "", None
         if not self.cursor.mark:
             self._save(self.cursor.copy(), connection.mark)
@@ -82,7 +81,7 @@ class Route:
     def __init__(
         self,
         name: str,
-        connect: Callable[[], Connection[Any]],
+        connect: Callable[[], Connection],
         sensors: Sequence[Sensor],
         topics: Sequence[str],
         state: Path,
@@ -104,12 +103,11 @@ class Route:
                 await connection.close()
             await asyncio.sleep(began + RETRY_S - time.monotonic())
 
-    async def _serve(self, connection: Connection[Any]) -> None:
+    async def _serve(self, connection: Connection) -> None:
         async with asyncio.timeout(CONNECT_PATIENCE_S):
             await connection.open()
         self.is_up, turns = True, Turns()
-        self._complaints.settle()
-        log.info("%s: connected", self.name)
+        self._complaints.add("connected", logging.INFO)
         tasks = [
             asyncio.create_task(each.run(connection, turns)) for each in self.couriers.values()
         ]

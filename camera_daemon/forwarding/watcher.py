@@ -10,7 +10,8 @@ from camera_daemon.client import Cursor
 from camera_daemon.forwarding.complaints import Complaints
 from camera_daemon.forwarding.route import SENSOR_RETRY_S, Route
 from camera_daemon.forwarding.sensors import Sensor
-from camera_daemon.forwarding.tap import Tap, Turns
+from camera_daemon.forwarding.tap import Tap
+from camera_daemon.forwarding.turns import Turns
 from camera_daemon.messages import HealthMessage, JournalStatus
 
 SILENCE_S = 10.0
@@ -35,8 +36,10 @@ class Watcher:
 
     def lag_s(self, route: Route) -> float:
         """On this machine's clock alone, since a sensor's may be wrong."""
-        goals = [self._goals.get(route), self.health and (self._heard, self.health.journal)]
-        for since, journal in filter(None, goals):
+        if not (health := self.health):
+            return 0.0
+        newest = self._heard, health.journal
+        for since, journal in (self._goals.get(route, newest), newest):
             if self.backlog(route, journal):
                 return time.monotonic() - since
         return 0.0

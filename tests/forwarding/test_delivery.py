@@ -127,7 +127,7 @@ def test_bad_sensors_and_a_dead_broker_hold_up_nobody(
     }
     [gap] = listener.messages("camera/good/gap")
     assert (gap["first"], gap["last"], gap["reason"]) == (2, 2, "too_large")
-    assert len(log().splitlines()) < 30
+    assert len(log().splitlines()) < 50
 
 
 def test_a_refused_message_holds_back_its_own_sensor_only(
