@@ -157,7 +157,7 @@ def main() -> None:
         "--slowdown",
         type=float,
         default=1,
-        help="seconds for each of the fleet's, if cores are few",
+        help="up to 5: stretches time on a busy machine",
     )
     given = parser.parse_args()
     with ExitStack() as stack:

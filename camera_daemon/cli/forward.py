@@ -13,7 +13,6 @@ from camera_daemon.settings import Config
 from camera_daemon.types import InputError
 
 METRICS_PORT = 9556
-EXTRAS = {"paho": "mqtt", "nats": "nats", "prometheus_client": "metrics"}
 
 
 def _listening_address(text: str) -> tuple[str, int]:
@@ -49,8 +48,7 @@ def _forward(arguments: argparse.Namespace) -> None:
     try:
         forward(plan)
     except ModuleNotFoundError as error:
-        extra = EXTRAS[str(error.name).partition(".")[0]]
-        raise InputError(f"this needs an extra: pip install 'camera-daemon[{extra}]'") from None
+        raise InputError(f"{error.name} is missing: install the extra `forward`") from None
 
 
 def _schema(arguments: argparse.Namespace) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import zmq
 
 from camera_daemon.client import Cursor, Gap, Link, ProtocolError
+from camera_daemon.client.link import SILENCE_S
 from camera_daemon.forwarding.complaints import Complaints
 from camera_daemon.forwarding.sensors import Sensor
 from camera_daemon.forwarding.turns import Turns
@@ -41,7 +42,8 @@ class Tap:
         self._asked_at: Cursor | None = None
         self._asked_when = self._paused_until = 0.0
         self._loop, self._is_drained = asyncio.get_running_loop(), False
-        self._watch(self._link.sockets[0])
+        self._stream = self._link.sockets[0]
+        self._stream_descriptor = self._watch(self._stream)
 
     @property
     def cursor(self) -> Cursor:
@@ -55,6 +57,10 @@ class Tap:
             # A sensor that always has more must still let the others run.
             await (self._wait() if self._is_drained else asyncio.sleep(0))
             items = self._take()
+            if self._stream.closed:  # the link has made a new one, after a silence
+                self._loop.remove_reader(self._stream_descriptor)
+                self._stream = self._link.sockets[0]
+                self._stream_descriptor = self._watch(self._stream)
         if len(items) == BATCH:  # an answer that came after its turn takes memory all the same
             self._turns.holders.add(self._news)
         return items
@@ -100,13 +106,12 @@ class Tap:
             not is_behind or time.monotonic() > self._asked_when + IDLE_TURN_S
         ):
             self._turns.end(self._news)
-        stream, *replay = self._link.sockets
-        replay = replay if is_behind else []
-        if any(_has_input(socket) for socket in (stream, *replay)):
+        replay = self._link.sockets[1:] if is_behind else []
+        if any(_has_input(socket) for socket in (self._stream, *replay)):
             await asyncio.sleep(0)
             return
         patience_s = IDLE_TURN_S if self._news in self._turns.holders else 1.0
-        timer = self._loop.call_later(patience_s, self._news.set) if is_behind else None
+        timer = self._loop.call_later(patience_s if is_behind else SILENCE_S / 2, self._news.set)
         for socket in replay:
             self._watch(socket)
         try:
@@ -115,17 +120,17 @@ class Tap:
         finally:
             for socket in replay:
                 self._loop.remove_reader(socket.fileno())
-            if timer:
-                timer.cancel()
+            timer.cancel()
 
-    def _watch(self, socket: "zmq.Socket[bytes]") -> None:
+    def _watch(self, socket: "zmq.Socket[bytes]") -> int:
         def look() -> None:
             if _has_input(socket):
                 self._news.set()
 
         self._loop.add_reader(socket.fileno(), look)
+        return socket.fileno()
 
     def close(self) -> None:
         self._turns.end(self._news)
-        self._loop.remove_reader(self._link.sockets[0].fileno())
+        self._loop.remove_reader(self._stream_descriptor)
         self._link.close()

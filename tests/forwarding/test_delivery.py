@@ -2,9 +2,11 @@ import json
 import random
 import re
 import resource
+import signal
 import ssl
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import jinja2
@@ -140,7 +142,7 @@ def test_a_refused_message_holds_back_its_own_sensor_only(
     eventually(lambda: "camera/barred/event was refused: Not authorized" in log())
     eventually(lambda: listener.numbers("camera/good/event") == [1, 2, 3])
     rules.write_text("topic #\n")
-    broker.process.send_signal(1)
+    broker.process.send_signal(signal.SIGHUP)
     eventually(lambda: listener.numbers("camera/barred/event") == [1, 2, 3])
 
 
@@ -171,7 +173,6 @@ def test_tls_logins_and_curve(start, sensor, forward, listen, log, state, tmp_pa
     state.mkdir()
     sensor_key, _ = keys.create_sensor_pair(KeyFolder(state))
     public, secret = keys.create_pair(tmp_path / "office")
-    keys.add_client(KeyFolder(state), "office", public)
     door = sensor(state=state, encrypt=True).cross(300)
     source = "--from", f"{door.endpoint},{sensor_key}", "--key", secret
     urls = [f"mqtts://127.0.0.1:{broker.port}", f"tls://127.0.0.1:{server.port}"]
@@ -190,6 +191,10 @@ def test_tls_logins_and_curve(start, sensor, forward, listen, log, state, tmp_pa
     refused([*urls, *misnamed, unencrypted], "certificate verify failed|secure connection")
     refused([f"{url}?ca={pem}" for url in urls], "not authorized|authorization violation")
     forwarder = forward(*source, "--to", *(url + trusting for url in urls))
+    eventually(lambda: log().count(": connected") == 2)
+    time.sleep(1)
+    assert not listener.numbers("camera/door-1/event")
+    keys.add_client(KeyFolder(state), "office", public)  # only now, so the links must try again
     eventually(lambda: listener.numbers("camera/door-1/event") == list(range(1, 301)))
     context = ssl.create_default_context(cafile=pem)
     assert len(stored(server.port, 300, user="me", password=PASSWORD, tls=context)) == 300
