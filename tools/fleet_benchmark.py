@@ -1,7 +1,7 @@
 """One forwarder on one core, a simulated fleet, and a real broker, all on loopback.
 
     python tools/fleet_benchmark.py nats --people 600 3600 --seconds 60
-    python tools/fleet_benchmark.py mqtt --people 600 --behind 5 --backlog-hours 72
+    python tools/fleet_benchmark.py mqtt --people 600 --behind 2 --backlog-hours 72
 
 Lag is from a sensor's sending to a subscriber's receiving, for one sensor in fifty.
 """

@@ -46,7 +46,8 @@ def parse_sensor(text: str, own_key: Path | None, folder: Path = Path()) -> Sens
 def read_sensors(path: Path, own_key: Path | None) -> list[Sensor]:
     """One a line. Keys are found from the file's folder."""
     sensors = []
-    for number, line in enumerate(read_text(path, 4 << 20).splitlines(), 1):
+    text = read_text(path, 4 << 20).replace('"', "")  # a spreadsheet may quote each cell
+    for number, line in enumerate(text.splitlines(), 1):
         if line.strip(" \t,;") and not line.lstrip().startswith("#"):
             try:
                 sensors.append(parse_sensor(line.strip(), own_key, path.parent))

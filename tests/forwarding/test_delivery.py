@@ -173,6 +173,7 @@ def test_tls_logins_and_curve(start, sensor, forward, listen, log, state, tmp_pa
     state.mkdir()
     sensor_key, _ = keys.create_sensor_pair(KeyFolder(state))
     public, secret = keys.create_pair(tmp_path / "office")
+    keys.add_client(KeyFolder(state), "other", keys.create_pair(tmp_path / "other")[0])
     door = sensor(state=state, encrypt=True).cross(300)
     source = "--from", f"{door.endpoint},{sensor_key}", "--key", secret
     urls = [f"mqtts://127.0.0.1:{broker.port}", f"tls://127.0.0.1:{server.port}"]

@@ -46,7 +46,7 @@ def test_urls():
 
 def test_a_list_of_sensors_as_users_save_it(ctl_refusal, tmp_path):
     public, secret = keys.create_pair(tmp_path / "door")
-    text = "\ufeff# doors\r\n\r\ntcp://a:1,\r\n tcp://b:1 ; door.key\r\n;\r\ntcp://c:1 door.key\r\n"
+    text = '\ufeff# doors\r\n\r\n"tcp://a:1",\r\n tcp://b:1 ; door.key\r\n;\r\ntcp://c:1 door.key\r\n'
     (listed := tmp_path / "list").write_text(text)
     assert read_sensors(listed, secret) == [
         ("tcp://a:1", None),
