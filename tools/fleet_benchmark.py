@@ -24,6 +24,7 @@ from pathlib import Path
 import msgspec
 import nats
 import numpy as np
+from nats.aio.msg import Msg
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from simulated_fleet import SimulatedFleet, hourly
@@ -35,7 +36,7 @@ SAMPLED = 50
 lags_s: dict[str, list[float]] = {}
 
 
-def _received(topic: str, body: bytes) -> None:
+def _received(topic: str, body: bytes | bytearray) -> None:
     sent_ns = msgspec.json.decode(body, type=Envelope).time_ns
     lags_s.setdefault(re.split(r"[./]", topic)[-1], []).append((time.time_ns() - sent_ns) / 1e9)
 
@@ -49,7 +50,7 @@ def _listen(kind: str, port: int, names: list[str]) -> None:
         client.loop_start()
         return
 
-    async def on_message(message: nats.aio.msg.Msg) -> None:
+    async def on_message(message: Msg) -> None:
         _received(message.subject, message.data)
 
     async def ignore(_: Exception) -> None:

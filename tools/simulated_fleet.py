@@ -66,9 +66,8 @@ class SimulatedSensor:
     def __init__(self, number: int, backlog: dict[str, int]) -> None:
         self._name, self._last, self._beats = f"sensor-{number}", dict(backlog), 0
         self._due = {topic: random.random() for topic in backlog}
-        self._stream, self.replay = (
-            zmq.Context.instance().socket(kind) for kind in (zmq.PUB, zmq.ROUTER)
-        )
+        self._stream: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUB)
+        self.replay: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.ROUTER)
         self.endpoint, replay = (
             f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1', 10_000, 30_000)}"
             for socket in (self._stream, self.replay)

@@ -67,6 +67,8 @@ def parse_destination(url: str) -> Destination:
     if not is_known:
         raise InputError("--to: the options after ? are credentials=FILE and ca=FILE")
     files = {name: Path(unquote(value)) for name, _, value in pairs}
+    if any(":" in str(path) and not path.exists() for path in files.values()):
+        raise InputError("--to: credentials= and ca= must each name a file")
     servers = tuple(_server(text, scheme) for text in place.rstrip("/").split(","))
     if scheme.startswith("mqtt") and len(servers) > 1:
         raise InputError("--to: an MQTT URL names one broker; repeat --to for several")

@@ -63,8 +63,8 @@ class MqttConnection(Connection):
         client.on_connect, client.on_publish = self._on_connect, self._on_publish
         client.on_disconnect = self._on_disconnect
         client.on_socket_register_write = lambda *_: loop.add_writer(link, client.loop_write)
-        client.on_socket_unregister_write = lambda *_: loop.remove_writer(link)
-        client.on_socket_close = lambda *_: loop.remove_reader(link)
+        client.on_socket_unregister_write = self._stop_writing
+        client.on_socket_close = self._stop_reading
         loop.add_reader(link, self._read, link)
         self._keep_alive()
         await self._accepted.wait()
@@ -73,6 +73,12 @@ class MqttConnection(Connection):
         self._discovery.begin()
         self._waiting.append(Outgoing(self._status, b"online", retain=True))
         self._send()
+
+    def _stop_writing(self, _: Client, __: Any, link: Any) -> None:
+        self._loop.remove_writer(link)
+
+    def _stop_reading(self, _: Client, __: Any, link: Any) -> None:
+        self._loop.remove_reader(link)
 
     def _keep_alive(self) -> None:
         self._client.loop_misc()

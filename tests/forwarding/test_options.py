@@ -27,6 +27,7 @@ SENSOR, BROKER = "tcp://127.0.0.1:1", "mqtt://127.0.0.1:1"
         (f"--from {SENSOR} --to nats://s3cret@127.0.0.1:1", "credentials=FILE"),
         (f"--from {SENSOR} --to {BROKER}?password=s3cret", "the options"),
         (f"--from {SENSOR} --to {BROKER}?credentials=absent", "absent"),
+        (f"--from {SENSOR} --to {BROKER}?credentials=me:s3cret", "name a file"),
         (f"--from {SENSOR} --to {BROKER}?ca=absent", "mqtts://"),
         (f"--from {SENSOR} --to mqtts://127.0.0.1:1?ca=absent", "absent"),
         (f"--from {SENSOR} --to {BROKER} --discovery-prefix a/#", "letters"),
@@ -46,7 +47,9 @@ def test_urls():
 
 def test_a_list_of_sensors_as_users_save_it(ctl_refusal, tmp_path):
     public, secret = keys.create_pair(tmp_path / "door")
-    text = '\ufeff# doors\r\n\r\n"tcp://a:1",\r\n tcp://b:1 ; door.key\r\n;\r\ntcp://c:1 door.key\r\n'
+    text = (
+        '\ufeff# doors\r\n\r\n"tcp://a:1",\r\n tcp://b:1 ; door.key\r\n;\r\ntcp://c:1 door.key\r\n'
+    )
     (listed := tmp_path / "list").write_text(text)
     assert read_sensors(listed, secret) == [
         ("tcp://a:1", None),
