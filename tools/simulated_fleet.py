@@ -62,16 +62,18 @@ def hourly(people: float) -> dict[str, float]:
     return {"trajectory": people, "event": EVENTS_A_PERSON * people, "count": 60}
 
 
+def _bind(socket: "zmq.Socket[bytes]") -> str:
+    """Below the ports that outgoing connections take."""
+    return f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1', 10_000, 30_000)}"
+
+
 class SimulatedSensor:
     def __init__(self, number: int, backlog: dict[str, int]) -> None:
         self._name, self._last, self._beats = f"sensor-{number}", dict(backlog), 0
         self._due = {topic: random.random() for topic in backlog}
         self._stream: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUB)
         self.replay: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.ROUTER)
-        self.endpoint, replay = (
-            f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1', 10_000, 30_000)}"
-            for socket in (self._stream, self.replay)
-        )
+        self.endpoint, replay = _bind(self._stream), _bind(self.replay)
         self._status = messages.JournalStatus(f"{number:016x}", self._last, True, replay)
 
     def _body(self, topic: str, seq: int) -> bytes:
