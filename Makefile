@@ -12,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/camera-daemon demo
 
 test: .venv/installed .venv/tools native-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile  # many tests wait for servers
 
 native-test: .venv/tools
 	$(BIN)/cmake -S . -B build/native -G Ninja -DCMAKE_BUILD_TYPE=Release

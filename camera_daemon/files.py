@@ -18,6 +18,16 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
 
 
+def read_login(path: Path) -> tuple[str, str] | None:
+    lines = [line for line in read_text(path, 4096).splitlines() if line.strip()]
+    if not lines:
+        return None
+    if len(lines) > 1 or ":" not in lines[0]:
+        raise InputError(f"{path}: must hold one line, USER:PASSWORD")
+    user, _, password = lines[0].partition(":")
+    return user.strip(), password
+
+
 def refuse_overwriting(output: Path, others: Iterable[Path | str | None]) -> None:
     if any(Path(other).resolve() == output.resolve() for other in others if other):
         raise InputError(f"{output}: this command already uses that file; choose another name")

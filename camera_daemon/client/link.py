@@ -1,7 +1,7 @@
 """The two sockets to one sensor. Nothing here waits, so one loop can serve many sensors."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -25,7 +25,8 @@ from camera_daemon.stream.endpoints import keep_alive, tcp_address
 from camera_daemon.stream.keys import read_key
 from camera_daemon.types import InputError
 
-ANSWER_PATIENCE_S, BUSY_PAUSE_S = 3.0, 0.2
+ANSWER_PATIENCE_S, LONGEST_PATIENCE_S, BUSY_PAUSE_S = 3.0, 48.0, 0.2
+MOST_QUEUED = 200  # what does not fit waits at the sensor, or is fetched later
 SILENCE_S = 6.0  # health comes every second
 LARGEST_MESSAGE = 16 << 20
 _DECODERS = {topic: msgspec.msgpack.Decoder(kind) for topic, kind in TOPICS.items()}
@@ -75,8 +76,15 @@ def _decode_stored(topic: str, body: bytes) -> Message | None:
 
 class Link:
     def __init__(
-        self, endpoint: str, topics: Iterable[str], cursor: Cursor | None, keys: Keys | None
+        self,
+        endpoint: str,
+        topics: Iterable[str],
+        cursor: Cursor | None,
+        keys: Keys | None,
+        may_ask: Callable[[], bool] = lambda: True,
     ) -> None:
+        """`may_ask` can put off a request for a replay, whose answer takes memory."""
+        self._may_ask = may_ask
         self.endpoint, self._topics = endpoint, set(topics)
         for topic in self._topics - TOPICS.keys():
             raise InputError(f"unknown topic {topic!r}; there are {', '.join(TOPICS)}")
@@ -91,6 +99,7 @@ class Link:
         self._replay: zmq.Socket[bytes] | None = None
         self._replay_endpoint: str | None = None
         self._next_request, self._unanswered = 0.0, 0
+        self._asked, self._patience = 0.0, ANSWER_PATIENCE_S
 
     def _subscribe(self) -> None:
         self._stream, self._heard = self._connect(zmq.SUB, self.endpoint), time.monotonic()
@@ -103,7 +112,9 @@ class Link:
         return [self._stream, self._replay] if self._replay else [self._stream]
 
     def take(self) -> Message | Gap | None:
-        while not (item := self.sequencer.pop()):
+        for _ in range(3):  # a flood of what is of no use must not keep the caller here
+            if item := self.sequencer.pop():
+                return item
             fetched = self._fetch()
             if not (self._read_stream() or fetched):
                 # After a refused key or an oversized message, ZeroMQ never connects again.
@@ -111,7 +122,7 @@ class Link:
                     self._stream.close()
                     self._subscribe()
                 break
-        return item
+        return self.sequencer.pop()
 
     def _read_stream(self) -> bool:
         """Takes a good many, so that a long replay does not make the live messages late."""
@@ -161,13 +172,15 @@ class Link:
         """Takes an answer, or asks for the next hole. Returns whether there may be news."""
         if self._replay and int(self._replay.get(zmq.EVENTS)) & zmq.POLLIN:
             self._next_request, self._unanswered = time.monotonic() + BUSY_PAUSE_S, 0
+            took = time.monotonic() - self._asked
+            self._patience = min(max(ANSWER_PATIENCE_S, 3 * took), LONGEST_PATIENCE_S)
             with suppress(ValueError, RecursionError):
                 if isinstance(reply := _REPLIES.decode(self._replay.recv_multipart()[-1]), Replay):
                     self.sequencer.replayed(reply, _decode_stored)
                     self._next_request = 0
             return True
         request = self.sequencer.wanted()
-        if not request or time.monotonic() < self._next_request:
+        if not request or time.monotonic() < self._next_request or not self._may_ask():
             return False
         if self._unanswered:
             self._hang_up()
@@ -175,7 +188,11 @@ class Link:
                 self.sequencer.give_up(request.topic)
                 self._unanswered = 1
                 return True
-        self._next_request = time.monotonic() + ANSWER_PATIENCE_S
+        # A slow link needs long for one answer. A sensor that is silent is not slow, but away.
+        if self._unanswered and not self._may_give_up and time.monotonic() - self._heard < 2:
+            self._patience = min(2 * self._patience, LONGEST_PATIENCE_S)
+        self._asked = time.monotonic()
+        self._next_request = self._asked + self._patience
         self._unanswered += 1
         if self._replay_endpoint:
             self._replay = self._replay or self._connect(zmq.DEALER, self._replay_endpoint)
@@ -186,6 +203,7 @@ class Link:
     def _connect(self, kind: int, endpoint: str) -> "zmq.Socket[bytes]":
         socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
         socket.ipv6, socket.linger, socket.maxmsgsize = "[" in endpoint, 0, LARGEST_MESSAGE
+        socket.rcvhwm = MOST_QUEUED
         keep_alive(socket)
         if self._keys and tcp_address(endpoint):
             socket.curve_publickey, socket.curve_secretkey, socket.curve_serverkey = self._keys

@@ -41,6 +41,11 @@ class Sequencer:
     def caught_up(self) -> bool:
         return bool(self._run) and not self._ready and not self.wanted()
 
+    @property
+    def missing(self) -> int:
+        """How many messages are known of, and not yet in order."""
+        return sum(max(self._newest[topic] - seq, 0) for topic, seq in self._queued.items())
+
     def pop(self) -> Message | Gap | None:
         if not self._ready:
             return None
@@ -60,9 +65,7 @@ class Sequencer:
             return
         topic, held = message.topic, self._held[message.topic]
         self._newest[topic] = max(self._newest[topic], message.seq)
-        if message.seq == self._queued[topic] + 1 or (
-            message.seq > self._queued[topic] and len(held) < MOST_HELD
-        ):
+        if 0 < message.seq - self._queued[topic] <= MOST_HELD:
             held[message.seq] = message
         self._release(topic)
 

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 import av
 
-from camera_daemon.files import read_text
+from camera_daemon.files import read_login
 from camera_daemon.settings import VideoSettings
 from camera_daemon.types import InputError
 
@@ -39,15 +39,7 @@ def _credentials(settings: VideoSettings) -> tuple[str, str] | None:
         return None
     if ":" in str(path) and not path.exists():
         raise InputError("video.credentials: must name a file that holds the login")
-    lines = [line for line in read_text(path, 4096).splitlines() if line.strip()]
-    if not lines:
-        return None
-    if len(lines) > 1 or ":" not in lines[0]:
-        raise InputError(f"{path}: must hold one line, USER:PASSWORD")
-    user, _, password = lines[0].partition(":")
-    if password != password.rstrip():
-        raise InputError(f"{path}: the password ends in a space; remove it, or use %20 in the URL")
-    return user.strip(), password
+    return read_login(path)
 
 
 def _with_login(scheme: str, rest: str, login: tuple[str, str] | None) -> str:

@@ -1,3 +1,5 @@
+import time
+
 import msgspec
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from camera_daemon.client import Cursor, Gap, Subscriber, link
 from camera_daemon.client.sequencer import Sequencer
 from camera_daemon.messages import JournalStatus, OtherEvent
 from camera_daemon.requests import Replay
+from camera_daemon.stream.store import Store
 
 
 class Health(msgspec.Struct):
@@ -67,3 +70,14 @@ def test_an_event_from_a_later_release_is_handed_over_in_its_place():
     assert link.decode("event", body) == OtherEvent(seq=7, kind="fall")
     with pytest.raises(link.ProtocolError):
         link.decode("event", body.replace(b"\xa4fall", b"\xa9zone_left"))
+
+
+def test_a_replay_that_takes_longer_than_the_first_patience_still_arrives(state, monkeypatch):
+    replay = Store.replay
+    monkeypatch.setattr(link, "ANSWER_PATIENCE_S", 0.05)
+    monkeypatch.setattr(Store, "replay", lambda *given: time.sleep(0.15) or replay(*given))
+    with outlet_in(state) as outlet:
+        outlet.recorder.add([crossing(1)])
+        eventually(lambda: outlet.recorder.published["event"])
+        with Subscriber(outlet.endpoint, ["event"], Cursor()) as subscriber:
+            assert eventually(lambda: say_health(outlet) or subscriber.receive(0.02), 15).seq == 1
