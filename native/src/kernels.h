@@ -91,6 +91,7 @@ struct Kernels {
     void (*resample_row)(const uint8_t* top, const uint8_t* bottom, int down_q15,
                          const ColumnTaps* taps, int groups, uint8_t* out);
     void (*rescale_row)(uint8_t* pixels, int width, int gain_q15, int offset);
+    void (*sharpen_row)(const uint8_t* pixels, int width, int amount_q15, uint8_t* out);
     void (*interleave_row)(const uint8_t* const planes[4], int width, uint8_t* out);
 
     void (*compare_row)(const BackgroundRow& row, int width, int gain_q14, int threshold,

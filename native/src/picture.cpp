@@ -43,6 +43,14 @@ void Picture::scale_into(PlaneView source, Plane& out) {
         return scale_into(spare.view(), out);
     }
     copy(source, spare);  // the sampler needs slack after each row
+    // Stretching squeezed video blurs the upright edges by which people are found.
+    const double stretch =
+        double(out.width()) / source.width * std::min(double(source.height) / out.height(), 1.0);
+    if (&out == &planes[0].base() && stretch > 1.1) {
+        const int amount_q15 = int(0.4 * 32768 * std::min(stretch - 1, 1.0));
+        for (int y = 0; y < source.height; ++y)
+            kernels.sharpen_row(source.row(y), source.width, amount_q15, spare.row(y));
+    }
     sampler_.plan(source.width, source.height, {0, double(source.width) / out.width(), out.width()},
                   {0, double(source.height) / out.height(), out.height()});
     sampler_.sample(kernels, spare, out.row(0), out.stride());

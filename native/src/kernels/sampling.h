@@ -44,6 +44,18 @@ inline void rescale_row(uint8_t* pixels, int width, int gain_q15, int offset) {
         store(pixels + x, narrow_to_u8(rescaled(x), rescaled(x + 8)));
 }
 
+// Reads nothing past the row's end. Its last few pixels, and the first, stay as they are.
+inline void sharpen_row(const uint8_t* pixels, int width, int amount_q15, uint8_t* out) {
+    const Vector amount = splat16(amount_q15);
+    for (int x = 1; x + 8 < width; x += 8) {
+        const Vector middle = load_widened(pixels + x);
+        const Vector sides = add16(load_widened(pixels + x - 1), load_widened(pixels + x + 1));
+        const Vector sharp =
+            add16(middle, scale_q15(subtract16(add16(middle, middle), sides), amount));
+        store_low(out + x, narrow_to_u8(sharp, sharp));
+    }
+}
+
 inline void interleave_row(const uint8_t* const planes[4], int width, uint8_t* out) {
     for (int x = 0; x < width; x += 8) {
         const Vector first = interleave8_low(load_low(planes[0] + x), load_low(planes[1] + x));
