@@ -18,6 +18,7 @@ BEST_PEER, FASTEST_PEER = "person-detection-0202", "person-detection-0200"
 MAIN = {
     "default": [],
     "default, larger budget": ["network.budget=600"],
+    "icf": ["preset=icf"],
     "slr": ["preset=slr"],
     "slr, no verification": ["preset=slr", "tracker.verification=false"],
     BEST_PEER: [BEST_PEER],
@@ -101,7 +102,7 @@ def plot(results: Results, path: Path) -> None:
         point = mean(results[name], CPU), mean(results[name], "HOTA")
         axes.scatter(*point, color="#c0392b" if name in (BEST_PEER, FASTEST_PEER) else "#1f6fb2")
         axes.annotate(
-            name, point, xytext=(7, -10 if name == "default" else 2), textcoords="offset points"
+            name, point, xytext=(7, -10 if "," in name else 2), textcoords="offset points"
         )
     axes.set(xscale="log", xlim=(1.5, 400), xlabel="CPU per frame (ms)", ylabel="mean HOTA")
     axes.set_xticks([2, 5, 10, 20, 50, 100], ["2", "5", "10", "20", "50", "100"])
@@ -150,7 +151,9 @@ def forms(
 
 
 def record(bench: Bench, sequences: list[Path]) -> None:
-    results = compete(bench, {preset: MAIN[preset] for preset in ("default", "slr")}, sequences)
+    results = compete(
+        bench, {preset: MAIN[preset] for preset in ("default", "slr", "icf")}, sequences
+    )
     scores = {
         preset: {
             video: {key: own[key] for key in (*MEASURES, "switches")}

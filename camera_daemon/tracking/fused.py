@@ -30,6 +30,8 @@ START_OVERLAP = 0.5
 NEUTRAL_BELOW_START = 0.08
 STILL_FOREGROUND, STILL_HANDICAP = 0.15, 0.15  # people seldom appear without moving
 CONFIRMING_BELIEF, REJECTING_BELIEF, KEPT_BELIEF = 0.3, -0.2, 0.85
+# At a cold start everyone is new and nobody has moved yet, so less is asked.
+COLD_S, COLD_STILL_HANDICAP, COLD_CONFIRMING_BELIEF = 1.0, 0.1, 0.15
 TENTATIVE_MISSED_S, TENTATIVE_UNSEEN_S = 0.2, 1.0
 
 REJOINING_AGE_S = 1.0
@@ -47,6 +49,7 @@ class FusedTracker(Tracker[FusedTrack]):
     ) -> None:
         super().__init__(settings, width, height, likeness)
         self._is_exit = is_exit
+        self._warm_at = math.inf
 
     def follows_flow(self, track: FusedTrack) -> bool:
         return track.hidden < HIDDEN and track.missed_s < FLOW_MISSED_S
@@ -58,6 +61,8 @@ class FusedTracker(Tracker[FusedTrack]):
             track.motion.predict(seconds, None)
 
     def _associate(self, evidence: Evidence, outcome: Outcome) -> None:
+        self._warm_at = min(self._warm_at, self.time + COLD_S)
+        handicap = COLD_STILL_HANDICAP if self.time < self._warm_at else STILL_HANDICAP
         scores, pairs = evidence.scores.tolist(), {}
         boxes, hidden, support = evidence.boxes.tolist(), [], []
         if scores:
@@ -65,7 +70,7 @@ class FusedTracker(Tracker[FusedTrack]):
             pairs, hidden = self._match(evidence, shares), shares.tolist()
             neutral = self.settings.start_score - NEUTRAL_BELOW_START
             support = [
-                score - neutral - STILL_HANDICAP * (share < STILL_FOREGROUND)
+                score - neutral - handicap * (share < STILL_FOREGROUND)
                 for score, share in zip(scores, evidence.foreground.tolist(), strict=True)
             ]
         for index, track in enumerate(self.tracks):
@@ -133,7 +138,8 @@ class FusedTracker(Tracker[FusedTrack]):
 
     def _judge(self, track: FusedTrack, outcome: Outcome) -> None:
         unseen, age = self.time - track.last_seen, self.time - track.born
-        if track.id is None and track.belief < CONFIRMING_BELIEF:
+        needed = COLD_CONFIRMING_BELIEF if self.time < self._warm_at else CONFIRMING_BELIEF
+        if track.id is None and track.belief < needed:
             if (
                 track.missed_s > TENTATIVE_MISSED_S
                 or unseen > TENTATIVE_UNSEEN_S

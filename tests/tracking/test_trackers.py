@@ -63,7 +63,7 @@ def test_a_walker_gets_one_id_a_velocity_and_a_trajectory(preset):
     assert (shown, trajectory.id, trajectory.reason) == ({}, 1, "lost")
     assert trajectory.times == pytest.approx(np.arange(20) / RATE)
     [start] = [start for outcome in stage.outcomes for start in outcome.started]
-    assert start == (1, 0, pytest.approx((0.085, 0.4, 0.125, 0.6)))
+    assert start[:3] == (1, 0, pytest.approx((0.085, 0.4, 0.125, 0.6)))
     moved = [sighting.moved for outcome in stage.outcomes for sighting in outcome.sightings]
     assert (moved[0], moved[-1]) == (False, True)
 
@@ -118,6 +118,8 @@ def test_nearest_takes_the_closest_pair_first():
 
 def test_a_stray_detection_is_never_published(preset):
     stage = Stage(preset)
+    for _ in range(RATE + 1):
+        stage.step()
     stage.step((500, 300, RED, 0.8))
     assert not any(stage.step() for _ in range(30))
     assert trajectories(stage.outcomes) == stage.tracker.tracks == []
