@@ -1,6 +1,6 @@
 """Makes the tables of both theses again. Prints those of docs/theses.md.
 
-python tools/theses.py BENCH_ENV [--contrib ENV] [--only presets]
+python tools/theses.py BENCH_ENV [--contrib ENV] [--only parts]
 """
 
 import argparse
@@ -28,7 +28,6 @@ NEAREST = [
 CONTESTS = {
     "verification": {"none": ["preset=slr", "tracker.verification=false"]}
     | {name: ["preset=slr", f"tracker.descriptor={name}"] for name in DESCRIPTORS},
-    "presets": {preset: [f"preset={preset}"] for preset in ("slr", "icf", "default")},
     "parts": {
         "default": [],
         "colour for DCT": ["tracker.descriptor=colour"],

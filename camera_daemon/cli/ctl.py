@@ -1,22 +1,29 @@
 """The `camera-ctl` command. Its modules import heavy libraries only when they run."""
 
-from camera_daemon.cli import (
-    calibrate,
-    config,
-    counts,
-    forward,
-    keys,
-    report,
-    setup,
-    status,
-    stream,
-)
+import importlib
+import sys
+
 from camera_daemon.cli.parsing import Parser, run_command
+
+MODULES = (
+    "status",
+    "stream",
+    "config",
+    "setup",
+    "calibrate",
+    "counts",
+    "report",
+    "keys",
+    "forward",
+)
 
 
 def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
     parser = Parser(prog="camera-ctl", description="Sets up and reads a camera-daemon.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (status, stream, config, setup, calibrate, counts, report, keys, forward):
-        module.register(commands)
+    for name in MODULES:
+        importlib.import_module(f"camera_daemon.cli.{name}").register(commands)
+        if argv and argv[0] in commands.choices:  # monitors call `status` often
+            break
     return run_command(parser, argv)
