@@ -74,7 +74,7 @@ def read_labels(
 ) -> tuple[str | None, list[tuple[Image, list[Annotation]]]]:
     """The label, and each image with its boxes of it. Without one, all boxes must have the same."""
     coco = decode(path, Coco)
-    names = {category.id: category.name for category in coco.categories}
+    names = {category.id: category.name.strip() for category in coco.categories}
     found: dict[str, list[Annotation]] = {str(image.id): [] for image in coco.images}
     for annotation in coco.annotations:
         if annotation.category_id not in names or str(annotation.image_id) not in found:

@@ -56,6 +56,10 @@ def is_tracking(message):
     return isinstance(message, FrameMessage) and message.tracks
 
 
+def ends(messages):
+    return {m.id: m.reason for m in messages if isinstance(m, TrajectoryMessage)}
+
+
 def is_lost(message):
     return isinstance(message, HealthMessage) and message.source_state == "lost"
 
@@ -89,11 +93,9 @@ def test_a_server_that_is_killed_or_frozen_is_reported_and_found_again(
             fault()
             seen += until(subscriber, is_lost, patience_s=10)
             assert seen[-1].condition == "down"
-            seen += until(
-                subscriber,
-                lambda m, lost=in_view: isinstance(m, TrajectoryMessage) and m.id == lost,
-            )
-            assert seen[-1].reason == "source_lost"
+            while in_view not in ends(seen):  # it may come before or after that health
+                seen += until(subscriber, lambda m: isinstance(m, TrajectoryMessage))
+            assert ends(seen)[in_view] == "source_lost"
             seen += until(subscriber, is_lost, patience_s=3)  # health goes on
             said += ctl("status", "--state-dir", state, "--json")
             recovery()
