@@ -1,5 +1,6 @@
 """The detectors, behind the one call that the pipeline makes."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -129,7 +130,7 @@ class NetworkDetector:
         self.label = self._model.label
         self._budget = 1e6 * config.network.budget
         self._start_credit = START_BUDGETS * self._budget
-        self._swept = 0
+        self._swept, self._began = 0, math.inf
         self._parts: tuple[Network, Scheduler] | None = None
 
     def _set_up(self, picture: Picture) -> tuple[Network, Scheduler]:
@@ -142,7 +143,8 @@ class NetworkDetector:
         network, scheduler = self._parts = self._parts or self._set_up(picture)
         extra = min(self._start_credit, START_BUDGETS_A_FRAME * self._budget)
         self._start_credit -= extra
-        due = int(time * SWEEPS_A_SECOND)
+        self._began = min(self._began, time)
+        due = int((time - self._began) * SWEEPS_A_SECOND)
         sweep, self._swept = 2000 if extra else SWEPT_PLACES * (due > self._swept), due
         agenda = scheduler.plan(
             time,

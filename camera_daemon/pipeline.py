@@ -4,6 +4,7 @@ import copy
 import itertools
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ AROUND_TRACKING = {"floor", "counts", "video", "journal"}
 CALM_S, CALM_PERIOD_S = 2.0, 0.23
 STIRRING_PIXELS = 120  # a quarter of the smallest person
 SAME_ASPECT = 0.03
+TICK_S = 2.0**-20
 
 
 def _way_of_tracking(config: Config) -> tuple[Config, int]:
@@ -62,6 +64,7 @@ class Pipeline:
         self.aspect: float | None = None
         self._ids = itertools.count(1)
         self._view: View | None = None
+        self._first_time: float | None = None
         self._set_up(config)
         self._lay_out(config)
 
@@ -89,12 +92,12 @@ class Pipeline:
 
     def step(self, frame: Frame, detect: bool = True) -> Outcome:
         """Without `detect`, optical flow alone carries the tracks over this frame."""
-        earlier = Outcome()
+        earlier, time = Outcome(), self._on_ticks(frame.time)
         if not self.aspect or abs(frame.aspect / self.aspect - 1) > SAME_ASPECT:
             earlier, self.aspect = self.finish("source_lost"), frame.aspect
             self._lay_out(self._config)
-        view = self._view = self._view or self._new_view(frame)
-        seconds = max(frame.time - view.tracker.time, 0)
+        view = self._view = self._view or self._new_view(frame, time)
+        seconds = max(time - view.tracker.time, 0)
         if view.tracker.time - view.last_stir > CALM_S and seconds < CALM_PERIOD_S:
             return Outcome()
         view.picture, view.previous = view.previous, view.picture
@@ -102,11 +105,11 @@ class Pipeline:
         self._stage_done("picture")
         view.background.compare(view.picture, self._config.background.threshold)
         self._stage_done("background")
-        self._predict(view, frame.time, seconds)
-        outcome = view.tracker.update(self._observe(view, frame.time, seconds, detect))
+        self._predict(view, time, seconds)
+        outcome = view.tracker.update(self._observe(view, time, seconds, detect))
         self._stage_done("tracker")
         if view.tracker.tracks or view.foreground_pixels() > STIRRING_PIXELS:
-            view.last_stir = frame.time
+            view.last_stir = time
         outcome.started = [
             start._replace(arrived=view.is_fresh(start.box)) for start in outcome.started
         ]
@@ -115,15 +118,23 @@ class Pipeline:
         self._stage_done("background")
         if self._config.scene.learn:
             self.scene.learn_ends(outcome.finished)
-        self.monitor.watch(frame.time, view.picture)
-        outcome.events = earlier.events + self.counter.update(frame.time, outcome)
+        self.monitor.watch(time, view.picture)
+        outcome.events = earlier.events + self.counter.update(time, outcome)
         outcome.finished[:0] = earlier.finished
         self._stage_done("scene")
         return outcome
 
-    def _new_view(self, first: Frame) -> View:
-        view = View(self._config, self.scene, self._appearance, first)
-        view.tracker.ids, view.tracker.time = self._ids, first.time
+    def _on_ticks(self, time: float) -> float:
+        """Differences of such times are exact, so no decision depends on when the clock began."""
+        if self._first_time is None:
+            self._first_time = time
+        return TICK_S * (
+            round(self._first_time / TICK_S) + round((time - self._first_time) / TICK_S)
+        )
+
+    def _new_view(self, first: Frame, time: float) -> View:
+        view = View(self._config, self.scene, self._appearance, replace(first, time=time))
+        view.tracker.ids, view.tracker.time = self._ids, time
         return view
 
     def finish(self, reason: EndReason) -> Outcome:

@@ -1,5 +1,7 @@
 """Behaviour on the simulated scene."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import PRESETS, boxes, track, trajectories
@@ -47,6 +49,19 @@ def test_someone_who_stands_is_kept_and_leaves_no_ghost(preset):
     assert all(len(outcome.sightings) == 1 for outcome in outcomes[15:215])
     assert outcomes[-2].sightings == []
     assert len(trajectories(outcomes)) == 1
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_tracks_do_not_depend_on_when_the_clock_began(preset):
+    walkers = [Walker(((0, x, y), (3, -x, y))) for x, y in ((-2.5, 9), (2.5, 10), (1, 13))]
+    frames = list(SimulatedScene(walkers, 3, 25).frames())
+
+    def sightings(start):
+        later = [replace(frame, time=start + frame.time) for frame in frames]
+        return [outcome.sightings for outcome in track(later, f"preset={preset}")]
+
+    assert any(from_zero := sightings(0))
+    assert sightings(0.13) == sightings(31_557_600.7) == from_zero
 
 
 def test_someone_who_never_moves_is_found_from_a_cold_start():

@@ -26,8 +26,9 @@ def finished_rows(
 ) -> Iterator[str]:
     """Each trajectory at every frame from its first sighting to its last, by frame."""
     clock, parts = np.array(times), [np.zeros((0, 6))]
+    halfways = (clock[:-1] + clock[1:]) / 2  # the pipeline rounds times
     for trajectory in trajectories:
-        first, last = clock.searchsorted([trajectory.times[0], trajectory.times[-1]])
+        first, last = halfways.searchsorted([trajectory.times[0], trajectory.times[-1]])
         indices = np.arange(first, last + 1)
         edges = [
             np.interp(clock[indices], trajectory.times, edge)
