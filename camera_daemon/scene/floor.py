@@ -1,6 +1,5 @@
 """Where a point of the picture lies on a flat floor, in metres."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,19 +84,20 @@ def _normaliser(points: Array) -> Array:
     return np.array([[1 / spread, 0, -x / spread], [0, 1 / spread, -y / spread], [0, 0, 1]])
 
 
-def _is_straight(points: Array) -> bool:
-    length, width = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    return bool(width <= THINNEST * length)
+def _are_straight(scatters: Array) -> Array:
+    squared_width, squared_length = np.linalg.eigvalsh(scatters).T
+    return np.asarray(squared_width <= THINNEST**2 * squared_length)
 
 
 def _check_spread(points: Array, where: str) -> None:
-    for (first, ours), (second, theirs) in itertools.combinations(enumerate(points.tolist(), 1), 2):
-        if ours == theirs:
-            raise InputError(f"floor points {first} and {second} are the same {where}")
-    if _is_straight(points):
+    numbers: dict[tuple[float, ...], int] = {}
+    for number, point in enumerate(map(tuple, points.tolist()), 1):
+        if (first := numbers.setdefault(point, number)) != number:
+            raise InputError(f"floor points {first} and {number} are the same {where}")
+    centred, count = points - points.mean(axis=0), len(points)
+    shares = centred[:, :, None] * centred[:, None, :]
+    if _are_straight(scatter := shares.sum(axis=0)):
         raise InputError(f"the floor points are collinear {where}: all lie on one line")
-    for index in range(len(points)):
-        if _is_straight(np.delete(points, index, axis=0)):
-            raise InputError(
-                f"the floor points are collinear {where}: all but point {index + 1} lie on one line"
-            )
+    if (without_each := _are_straight(scatter - shares * count / (count - 1))).any():
+        others = f"all but point {without_each.argmax() + 1}"
+        raise InputError(f"the floor points are collinear {where}: {others} lie on one line")
