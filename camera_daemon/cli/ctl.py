@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from camera_daemon.cli.parsing import Parser, run_command
+from camera_daemon.cli.parsing import Parser, run_command, with_example
 
 MODULES = (
     "status",
@@ -20,7 +20,8 @@ MODULES = (
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    parser = Parser(prog="camera-ctl", description="Sets up and reads a camera-daemon.")
+    about = with_example("Sets up and reads a camera-daemon.", "camera-ctl status")
+    parser = Parser(prog="camera-ctl", **about)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in MODULES:
         importlib.import_module(f"camera_daemon.cli.{name}").register(commands)

@@ -1,27 +1,12 @@
-"""The options of `detect`, `evaluate detections`, and of `train --method icf`."""
+"""The options of `detect` and `train`."""
 
-import argparse
-import importlib.util
-from collections.abc import Callable
 from pathlib import Path
 
-from camera_daemon.cli.parsing import Command, Parser, add_command, add_config_options
+from camera_daemon.cli.lazy import lazily
+from camera_daemon.cli.parsing import Commands, add_command, add_config_options, at_least, plot_file
 
 
-def _plot_file(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise argparse.ArgumentTypeError(f"{text!r} does not end in .png, .svg or .pdf")
-    if not importlib.util.find_spec("matplotlib"):
-        raise argparse.ArgumentTypeError("needs matplotlib: run pip install matplotlib")
-    return Path(text)
-
-
-def add_detection_options(
-    commands: "argparse._SubParsersAction[Parser]",
-    kinds: "argparse._SubParsersAction[Parser]",
-    train: Parser,
-    lazily: Callable[[str], Command],
-) -> None:
+def _add_detect(commands: Commands) -> None:
     detect = add_command(
         commands,
         "detect",
@@ -38,24 +23,45 @@ def add_detection_options(
     detect.add_argument("--out", type=Path, required=True, metavar="FILE.json")
     add_config_options(detect)
 
-    score = add_command(
-        kinds,
-        "detections",
-        lazily("evaluate_detections"),
-        "log-average miss rate, by the Caltech protocol",
-        "camera-daemon evaluate detections annotations.json found.json --plot miss-rate.png",
-    )
-    score.add_argument("truth", type=Path, metavar="GT", help="a COCO file or folder")
-    score.add_argument("result", type=Path, metavar="RESULT", help="COCO results")
-    score.add_argument("--label", help="the category to score, if the truth has several")
-    score.add_argument(
-        "--as-labelled",
-        action="store_true",
-        help="count people under 50 px too, and leave the width of their boxes alone",
-    )
-    score.add_argument("--plot", type=_plot_file, metavar="FILE.png", help="draw the curve")
-    score.add_argument("--json", action="store_true")
 
+def _add_train(commands: Commands) -> None:
+    train = add_command(
+        commands,
+        "train",
+        lazily("train"),
+        "train a detector on labelled images or video",
+        "camera-daemon train --method cascade my-coco-folder --out my-model.npz",
+    )
+    train.add_argument(
+        "data",
+        type=Path,
+        nargs="+",
+        metavar="DATA",
+        help="a COCO file or folder, or a MOTChallenge folder",
+    )
+    train.add_argument("--out", type=Path, required=True, metavar="MODEL.npz")
+    train.add_argument(
+        "--method",
+        choices=("cascade", "icf", "network"),
+        default="cascade",
+        help="default: cascade",
+    )
+    train.add_argument("--label", help="the category to learn, if the data has several")
+    train.add_argument(
+        "--rounds",
+        type=at_least(0),
+        default=1,
+        metavar="N",
+        help="cascade: hard-negative rounds for each of the last three stages (default: 1)",
+    )
+    train.add_argument(
+        "--steps",
+        type=at_least(1),
+        default=20_000,
+        metavar="N",
+        help="network: training steps (default: 20000)",
+    )
+    train.add_argument("--seed", type=at_least(0), default=0, metavar="N")
     train.add_argument(
         "--set",
         action="append",
@@ -73,7 +79,12 @@ def add_detection_options(
     )
     train.add_argument(
         "--plot",
-        type=_plot_file,
+        type=plot_file,
         metavar="FILE.png",
         help="icf: draw the loss, and the mean picture of each cluster",
     )
+
+
+def register(commands: Commands) -> None:
+    _add_detect(commands)
+    _add_train(commands)

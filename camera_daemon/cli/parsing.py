@@ -1,12 +1,13 @@
 """What both commands share: one-line errors, exit statuses, and the configuration options."""
 
 import argparse
+import importlib.util
 import io
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from camera_daemon.config import load_config
 from camera_daemon.redaction import redacted
@@ -27,22 +28,31 @@ class Parser(argparse.ArgumentParser):
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 
-def add_command(
-    commands: Commands,
-    name: str,
-    run: Command,
-    summary: str,
-    example: str,
-) -> Parser:
-    parser = commands.add_parser(
-        name,
-        help=summary,
-        description=summary,
-        epilog=f"example:\n  {example}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+def with_example(summary: str, example: str) -> dict[str, Any]:
+    return {
+        "description": summary,
+        "epilog": f"example:\n  {example}",
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+    }
+
+
+def add_command(commands: Commands, name: str, run: Command, summary: str, example: str) -> Parser:
+    parser = commands.add_parser(name, help=summary, **with_example(summary, example))
     parser.set_defaults(run=run)
     return parser
+
+
+def add_group(commands: Commands, name: str, member: str, summary: str, example: str) -> Commands:
+    group = commands.add_parser(name, help=summary, **with_example(summary, example))
+    return group.add_subparsers(required=True, metavar=member)
+
+
+def plot_file(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise argparse.ArgumentTypeError(f"{text!r} does not end in .png, .svg or .pdf")
+    if not importlib.util.find_spec("matplotlib"):
+        raise argparse.ArgumentTypeError("needs matplotlib: run pip install matplotlib")
+    return Path(text)
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
