@@ -65,8 +65,8 @@ LABELLED = $$(LC_ALL=C ls build/labelled/*/annotations.json)
 
 build/labelled/done: | .venv/installed
 	$(BIN)/pip install --quiet '--editable=.[train]' huggingface_hub safetensors
-	$(BENCH_ENV)/bin/python tools/complete_labels.py ../shared build/labelled
-	$(BIN)/python tools/add_masks.py ../shared build/labelled
+	$(BENCH_ENV)/bin/python -m tools.labelling.complete_labels ../shared build/labelled
+	$(BIN)/python -m tools.labelling.add_masks ../shared build/labelled
 	touch $@
 
 cascade-weights: build/labelled/done
@@ -79,7 +79,7 @@ icf-weights: build/labelled/done
 		--background $(call labelled,inria-empty voc2007 coco) --out $(MODELS)/person-icf.npz
 
 icf-table: build/labelled/done
-	$(BIN)/python tools/icf_variants.py $(BENCH_ENV) build/labelled build/icf-variants --set trees=500
+	$(BIN)/python -m tools.theses.icf_variants $(BENCH_ENV) build/labelled build/icf-variants --set trees=500
 
 # Left to itself, glibc hands each step's tensors back to the kernel and faults them in again.
 network-weights: export MALLOC_TRIM_THRESHOLD_ = 4000000000

@@ -1,4 +1,4 @@
-"""Guards the scores on real footage. After a deliberate change: tools/benchmark.py --record."""
+"""Guards the scores on real footage. To accept a change: python -m tools.benchmark ENV --record."""
 
 import json
 from pathlib import Path

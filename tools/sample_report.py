@@ -1,6 +1,6 @@
 """Makes docs/report.png: the report of a simulated day in a shop. It needs Chromium.
 
-python tools/sample_report.py FOLDER
+python -m tools.sample_report FOLDER
 """
 
 import argparse

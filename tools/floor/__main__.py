@@ -1,14 +1,12 @@
 """How right the metres are, on PETS09-S2L1 and on simulated cameras. For docs/metres.md.
 
-python tools/benchmark_floor.py
+python -m tools.floor
 """
 
 from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
-from contestants import SHARED
-from pets_floor import SIZE, true_metres
 
 from camera_daemon.arrays import Array, Frame
 from camera_daemon.boxes import overlaps
@@ -21,6 +19,8 @@ from camera_daemon.scene.floor import fit_points
 from camera_daemon.sources.crowd import crowd
 from camera_daemon.sources.opening import open_source
 from camera_daemon.sources.simulated import Camera, SimulatedScene
+from tools.floor.pets import SIZE, true_metres
+from tools.shared import SHARED
 
 PETS = SHARED / "data/score/PETS09-S2L1"
 PETS_RATE = 7

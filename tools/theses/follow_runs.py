@@ -8,13 +8,13 @@ from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
-from benchmark import table
 
 from camera_daemon.arrays import Boxes, Frame
 from camera_daemon.boxes import overlaps
 from camera_daemon.evaluation.truth import read_truth
 from camera_daemon.sources.opening import open_source
 from camera_daemon.vision.follower import Follower
+from tools.tables import table
 
 SCALES = ("adaptive", "fixed", "printed")
 

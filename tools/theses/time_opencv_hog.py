@@ -1,6 +1,6 @@
 """Prints the mean CPU milliseconds of OpenCV 4's HOG people detector, with its own defaults.
 
-BENCH_ENV/bin/python tools/time_opencv_hog.py IMAGE...
+BENCH_ENV/bin/python tools/theses/time_opencv_hog.py IMAGE...
 """
 
 import os

@@ -94,6 +94,10 @@ class SimulatedSensor:
         self._stream.send_multipart([b"health", self._body("health", self._beats)])
         return sum(self._last.values()) - before
 
+    def close(self) -> None:
+        self._stream.close(0)
+        self.replay.close(0)
+
     def answer(self) -> None:
         asker, body = self.replay.recv_multipart()
         request = msgspec.msgpack.decode(body, type=ReplayRequest)
@@ -118,6 +122,10 @@ class SimulatedFleet:
         logs = [{topic: int(each * n) for topic, n in hourly(people).items()} for each in hours]
         sensors = [SimulatedSensor(number, log) for number, log in enumerate(logs)]
         return cls(sensors, sum(sum(log.values()) for log in logs))
+
+    def close(self) -> None:
+        for sensor in self.sensors:
+            sensor.close()
 
     def run(self, seconds: int, rates: dict[str, float]) -> None:
         poller, owners = zmq.Poller(), {sensor.replay: sensor for sensor in self.sensors}

@@ -1,17 +1,17 @@
 """Makes the tables of both theses again. Prints those of docs/theses.md.
 
-python tools/theses.py BENCH_ENV [--contrib ENV] [--only parts]
+python -m tools.theses BENCH_ENV [--contrib ENV] [--only parts]
 """
 
 import argparse
 from pathlib import Path
 
-from benchmark import CPU, compete, mean, table
-from contestants import SHARED, Bench
-from descriptor_study import descriptor_tables
-from follow_runs import follow_table
-
 from camera_daemon.vision.appearance import DESCRIPTORS
+from tools.benchmark.contestants import CPU, Bench, compete, mean
+from tools.shared import SEQUENCES, SHARED
+from tools.tables import table
+from tools.theses.descriptor_study import descriptor_tables
+from tools.theses.follow_runs import follow_table
 
 MEASURES = ("HOTA", "MOTA", "MOTP", "IDF1", "precision", "recall")
 NEAREST = [
@@ -39,7 +39,7 @@ CONTESTS = {
 }
 
 
-def contest(bench: Bench, title: str, sequences: list[Path]) -> None:
+def contest(bench: Bench, title: str) -> None:
     rows = [
         [
             name,
@@ -47,7 +47,7 @@ def contest(bench: Bench, title: str, sequences: list[Path]) -> None:
             sum(result["switches"] for result in own.values()),
             f"{mean(own, CPU):.2f}",
         ]
-        for name, own in compete(bench, CONTESTS[title], sequences).items()
+        for name, own in compete(bench, CONTESTS[title], SEQUENCES).items()
     ]
     table(f"{title}: {bench.method}", ["", *MEASURES, "Switches", "ms a frame"], rows)
 
@@ -59,14 +59,13 @@ def main() -> None:
     parser.add_argument("--contrib", type=Path, help="one with opencv-contrib-python-headless")
     parser.add_argument("--only", nargs="+", choices=tables, default=tables)
     arguments = parser.parse_args()
-    sequences = sorted(path.parent for path in SHARED.glob("data/score/*/video.mp4"))
     for name in arguments.only:
         if name == "descriptors":
-            descriptor_tables(sequences, arguments.contrib)
+            descriptor_tables(SEQUENCES, arguments.contrib)
         elif name == "follow":
             follow_table(SHARED / "bench/follow.csv", SHARED / "data/score")
         else:
-            contest(Bench(arguments.environment, like_atom=True), name, sequences)
+            contest(Bench(arguments.environment, like_atom=True), name)
 
 
 if __name__ == "__main__":

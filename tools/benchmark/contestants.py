@@ -3,6 +3,7 @@
 import json
 import os
 import runpy
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,10 +14,15 @@ from typing import Any
 
 import av
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from tools.processes import DAEMON
+from tools.shared import SHARED
+
 AS_ATOM = SHARED / "bench/as_atom.py"
 NO_CPUID_FAULTING = 77
 Result = dict[str, Any]
+CPU = "cpu_ms_per_frame"
+Results = dict[str, dict[str, Result]]
+"""By contestant, then by video."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,9 @@ class Bench:
                     f"--set={setting}"
                     for setting in contestant + ["picture.kernels=sse42"] * self.like_atom
                 ]
-                daemon = Path(sys.executable).with_name("camera-daemon")
                 result = self._timed(
                     sys.executable,
-                    daemon,
+                    DAEMON,
                     "track",
                     video,
                     "--out",
@@ -97,3 +102,17 @@ class Bench:
         command = [python, *[AS_ATOM] * self.hides_avx, *arguments]
         result: Result = json.loads(subprocess.check_output(command, env=os.environ | limits))
         return result
+
+
+def compete(bench: Bench, contestants: dict[str, list[str]], folders: list[Path]) -> Results:
+    results: Results = {name: {} for name in contestants}
+    for folder in folders:  # the contestants take turns, so that a busy spell hits them all
+        for name, contestant in contestants.items():
+            results[name][folder.name] = bench.run(
+                contestant, folder / "video.mp4", folder / "gt.txt"
+            )
+    return results
+
+
+def mean(results: dict[str, Result], key: str) -> float:
+    return statistics.fmean(result[key] for result in results.values())

@@ -1,11 +1,9 @@
 """Plays a recording through the daemon, with a line and a zone, and measures what it sends.
 
-python tools/stream_bytes.py VIDEO
+python -m tools.fleet.stream_bytes VIDEO
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -15,6 +13,7 @@ import msgspec
 
 from camera_daemon.client import Subscriber
 from camera_daemon.messages import HealthMessage
+from tools.processes import running_daemon
 
 SITE = """
 sensor = "entrance-1"
@@ -30,8 +29,7 @@ def main() -> None:
     video, sizes = parser.parse_args().video, defaultdict(list)
     with tempfile.TemporaryDirectory() as state, Subscriber(f"ipc://{state}/stream.sock") as stream:
         (site := Path(state, "site.toml")).write_text(SITE)
-        options = ["--source", video, "--config", str(site), "--state-dir", state]
-        with subprocess.Popen([Path(sys.executable).with_name("camera-daemon"), "run", *options]):
+        with running_daemon(Path(state), "--source", video, "--config", site):
             began = 0.0
             while message := stream.receive(30):
                 began = began or time.monotonic()

@@ -1,18 +1,18 @@
 """Accuracy and CPU per frame, beside the peers, in one run. Prints the tables of docs/benchmark.md.
 
-python tools/benchmark.py BENCH_ENV [--ablation] [--plot docs/accuracy-cpu.svg]
+python -m tools.benchmark BENCH_ENV [--ablation] [--plot docs/accuracy-cpu.svg]
 """
 
 import argparse
 import json
-import statistics
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
-from contestants import SHARED, Bench, Result
-from copies import FORMS, write_copy, write_scaled
-from short_clips import cut_clips
+from tools.benchmark.contestants import CPU, Bench, Results, compete, mean
+from tools.copies import FORMS, write_copy, write_scaled
+from tools.shared import ROOT, SEQUENCES, SHARED
+from tools.short_clips import cut_clips
+from tools.tables import table
 
 BEST_PEER, FASTEST_PEER = "person-detection-0202", "person-detection-0200"
 MAIN = {
@@ -37,21 +37,6 @@ ABLATION = {
     "slr, no rejoining": ["preset=slr", "tracker.rejoin=false"],
 }
 MEASURES = ("HOTA", "MOTA", "IDF1")
-CPU = "cpu_ms_per_frame"
-Results = dict[str, dict[str, Result]]
-"""By contestant, then by video."""
-
-
-def table(title: str, heads: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    heads = list(heads)
-    print(f"\n{title}\n\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
-    for row in rows:
-        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def mean(results: dict[str, Result], key: str) -> float:
-    return statistics.fmean(result[key] for result in results.values())
 
 
 def summary(title: str, results: Results) -> None:
@@ -110,16 +95,6 @@ def plot(results: Results, path: Path) -> None:
     figure.savefig(path, metadata={"Date": None})
 
 
-def compete(bench: Bench, contestants: dict[str, list[str]], folders: list[Path]) -> Results:
-    results: Results = {name: {} for name in contestants}
-    for folder in folders:  # the contestants take turns, so that a busy spell hits them all
-        for name, contestant in contestants.items():
-            results[name][folder.name] = bench.run(
-                contestant, folder / "video.mp4", folder / "gt.txt"
-            )
-    return results
-
-
 def counts(results: Results) -> None:
     rows = [
         [
@@ -134,13 +109,11 @@ def counts(results: Results) -> None:
     table("Count error at the lines of lines.toml", ["", "%"], rows)
 
 
-def forms(
-    bench: Bench, results: Results, sequences: list[Path], pair: dict[str, list[str]]
-) -> None:
+def forms(bench: Bench, results: Results, pair: dict[str, list[str]]) -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for form in FORMS:
-            copies = [write_copy(sequence, form, Path(folder)) for sequence in sequences]
+            copies = [write_copy(sequence, form, Path(folder)) for sequence in SEQUENCES]
             own = compete(bench, {"default": []}, copies)["default"]
             rows.append(
                 [form, *(own[name]["HOTA"] - results["default"][name]["HOTA"] for name in own)]
@@ -150,9 +123,9 @@ def forms(
         summary("MOT17-09 enlarged to 1080p", compete(bench, pair, [large]))
 
 
-def record(bench: Bench, sequences: list[Path]) -> None:
+def record(bench: Bench) -> None:
     results = compete(
-        bench, {preset: MAIN[preset] for preset in ("default", "slr", "icf")}, sequences
+        bench, {preset: MAIN[preset] for preset in ("default", "slr", "icf")}, SEQUENCES
     )
     scores = {
         preset: {
@@ -161,9 +134,7 @@ def record(bench: Bench, sequences: list[Path]) -> None:
         }
         for preset, videos in results.items()
     }
-    (Path(__file__).parents[1] / "tests/scores.json").write_text(
-        json.dumps(scores, indent=1) + "\n"
-    )
+    (ROOT / "tests/scores.json").write_text(json.dumps(scores, indent=1) + "\n")
 
 
 def main() -> None:
@@ -179,12 +150,11 @@ def main() -> None:
     parser.add_argument("--record", action="store_true", help="only write tests/scores.json")
     arguments = parser.parse_args()
     bench = Bench(arguments.environment, like_atom=not arguments.avx)
-    sequences = sorted(path.parent for path in SHARED.glob("data/score/*/video.mp4"))
     if arguments.record:
-        record(bench, sequences)
+        record(bench)
         return
     print(f"Timing: {bench.method}.")
-    results = compete(bench, MAIN | (ABLATION if arguments.ablation else {}), sequences)
+    results = compete(bench, MAIN | (ABLATION if arguments.ablation else {}), SEQUENCES)
     summary("Means over the sequences", results)
     by_sequence(results, "default", BEST_PEER)
     by_sequence(results, "slr", FASTEST_PEER)
@@ -194,10 +164,10 @@ def main() -> None:
     counts(results)
     pair = {name: MAIN[name] for name in ("default", BEST_PEER)}
     if arguments.forms:
-        forms(bench, results, sequences, pair)
+        forms(bench, results, pair)
     if arguments.cold_starts:
         with tempfile.TemporaryDirectory() as folder:
-            summary("3 s clips", compete(bench, pair, cut_clips(sequences, Path(folder))))
+            summary("3 s clips", compete(bench, pair, cut_clips(SEQUENCES, Path(folder))))
         clips = sorted(SHARED.glob("data/clips/empty-*.mp4"))
         rows = [
             [name, *(bench.run(own, clip, None)["tracks"] for clip in clips)]

@@ -17,12 +17,9 @@ from camera_daemon.stream.outlet import opening_outlet
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.tracker import Evidence
 from camera_daemon.vision.appearance import Appearance
+from tools.processes import megabytes
 
 RATE = 25
-
-
-def resident_megabytes(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
 def counting() -> None:
@@ -95,7 +92,7 @@ def million(folder: Path) -> None:
             spent.append(time.thread_time() - start)
             if frame + 1 in (frames // 10, frames):
                 age = (now - tracker.tracks[0].born) / 3600
-                memory = resident_megabytes(os.getpid())
+                memory = megabytes(os.getpid())
                 cost = f"{memory:.1f} MB, {1000 * np.mean(spent):.2f} ms a frame"
                 print(f"{finished:,} tracks, the oldest {age:.1f} h: {cost}")
             del spent[:-4000]

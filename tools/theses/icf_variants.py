@@ -1,6 +1,6 @@
 """Trains the variants of Dulai's thesis and scores them on INRIA. Prints the table of docs/icf.md.
 
-python tools/icf_variants.py BENCH_ENV LABELLED WORK [--set KEY=VALUE]... [--only TEXT]
+python -m tools.theses.icf_variants BENCH_ENV LABELLED WORK [--set KEY=VALUE]... [--only TEXT]
 Trained rounds are kept in WORK, so a second run only measures.
 """
 
@@ -9,8 +9,6 @@ import subprocess
 import time
 from pathlib import Path
 from typing import NamedTuple
-
-from contestants import SHARED
 
 from camera_daemon.config import load_config
 from camera_daemon.evaluation.coco import Result, locate, read_labels
@@ -22,6 +20,7 @@ from camera_daemon.training.icf.recipe import read_recipe
 from camera_daemon.training.icf.trainer import IcfTrainer
 from camera_daemon.vision.model_file import save_model
 from camera_daemon.vision.still import frame_of
+from tools.shared import SHARED
 
 TEST = SHARED / "data/score/inria-test/annotations.json"
 TIMED_SIZE, HOG_IMAGES = (640, 480), 20

@@ -1,6 +1,6 @@
-"""Describes patches with OpenCV contrib, in that package's own environment. theses.py calls it.
+"""Describes patches with OpenCV contrib, in that package's own environment. The study calls it.
 
-python tools/opencv_descriptors.py PATCHES.npy MARGIN OUT.npz
+python tools/theses/opencv_descriptors.py PATCHES.npy MARGIN OUT.npz
 """
 
 import sys

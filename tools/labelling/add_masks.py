@@ -1,6 +1,6 @@
 """Give every box in the folders made by complete_labels.py a model-labelled silhouette.
 
-    python tools/add_masks.py SHARED FOLDER
+    python -m tools.labelling.add_masks SHARED FOLDER
 
 The network's trainer uses silhouettes to paste people into crowds and to imitate the foreground
 of a fixed camera. The segmenter is ResNet-18 (timm/resnet18.a1_in1k), tuned on Penn-Fudan's masks.

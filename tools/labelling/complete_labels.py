@@ -1,6 +1,6 @@
 """Complete the boxes of the training images with teacher detectors, and write COCO folders.
 
-    BENCH_ENV/bin/python tools/complete_labels.py SHARED OUT
+    BENCH_ENV/bin/python -m tools.labelling.complete_labels SHARED OUT
 
 BENCH_ENV is made by SHARED/bench/setup. Boxes added here are model-labelled. Where the teachers are
 unsure, or a marked head has no box, an `iscrowd` region tells the trainers to look away.

@@ -9,7 +9,6 @@ from statistics import fmean
 
 import cv2
 import numpy as np
-from benchmark import table
 
 from camera_daemon.arrays import Array, Boxes
 from camera_daemon.evaluation import descriptors as study
@@ -18,6 +17,7 @@ from camera_daemon.sources.opening import open_source
 from camera_daemon.vision.appearance import DESCRIPTORS
 from camera_daemon.vision.descriptors.descriptor import Descriptor
 from camera_daemon.vision.picture import Picture
+from tools.tables import table
 
 SAMPLES, MARGIN = 1000, 48
 BODIES = (40, 96), (64, 154)  # OpenCV's patterns have sizes of their own, so it gets two tries

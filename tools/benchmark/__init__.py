@@ -1,0 +1,1 @@
+"""Accuracy and CPU, beside the peers."""

@@ -1,0 +1,1 @@
+"""What a sensor sends, and what a forwarder carries."""

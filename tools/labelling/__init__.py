@@ -1,0 +1,1 @@
+"""Model-labelled boxes and masks for the training images."""

@@ -1,0 +1,1 @@
+"""Every interface's time, and its growth."""
