@@ -1,7 +1,6 @@
 """The daemon's state: frames and clock readings in, messages out. It opens no socket."""
 
 import logging
-from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -20,8 +19,9 @@ from camera_daemon.outcome import Outcome
 from camera_daemon.pipeline import SAME_ASPECT, Pipeline
 from camera_daemon.scene.floor import fit_floor
 from camera_daemon.scene.model import SceneModel
-from camera_daemon.service.tally import NS, Tally, TallyMemory
-from camera_daemon.settings import Config, FloorSettings
+from camera_daemon.service.memory import Memory
+from camera_daemon.service.tally import NS, Tally
+from camera_daemon.settings import Config
 from camera_daemon.stream.composing import tracks_now, trajectory_message
 from camera_daemon.types import Condition, EndReason
 
@@ -31,14 +31,6 @@ LONGEST_FRAME_GAP_S = 2.5  # a longer one is time that was not observed
 log = logging.getLogger(__name__)
 
 
-class Memory(msgspec.Struct):
-    """Saved with the journal's messages, so that a crash loses no count."""
-
-    version: Literal[1] = 1
-    tally: TallyMemory = msgspec.field(default_factory=TallyMemory)
-    suspect_floor: FloorSettings | None = None
-
-
 class Sensor:
     """Times are in seconds on the monotonic clock. Call `tick` before anything else."""
 
@@ -46,17 +38,13 @@ class Sensor:
         self,
         config: Config,
         scene: SceneModel | None = None,
-        memory: bytes = b"",
-        was_counted: bool = False,
+        memory: Memory | None = None,
+        run: str = "",
     ) -> None:
         self.config, self._floor = config, fit_floor(config.floor)
         self.pipeline = Pipeline(config, scene=scene)
-        self._memory = Memory()
-        with suppress(ValueError):
-            self._memory = msgspec.msgpack.decode(memory, type=Memory)
-        if was_counted:  # the disk failed before the end of that interval could be noted
-            self._memory.tally.running = None
-        self.tally = Tally(config, self._memory.tally)
+        self._memory = memory or Memory()
+        self.tally = Tally(config, self._memory.tally, run)
         self._records: list[Record] = [*self.tally.close()]  # the interval that a crash cut short
         self.condition: Condition = "down"
         self._announced: Condition = "ok"
@@ -122,13 +110,9 @@ class Sensor:
 
     @property
     def calibration(self) -> Literal["none", "ok", "suspect"]:
-        return (
-            "none"
-            if not self._floor
-            else "suspect"
-            if self._memory.suspect_floor == self.config.floor
-            else "ok"
-        )
+        if not self._floor:
+            return "none"
+        return "suspect" if self._memory.suspect_floor == self.config.floor else "ok"
 
     def drain(self) -> tuple[list[Record], bytes | None]:
         """The records since the last call, and the memory that goes with them if it has changed."""
@@ -157,26 +141,27 @@ class Sensor:
     def _enter(self, condition: Condition) -> None:
         self.condition, previous = condition, self._announced
         if condition != previous:
-            log.log(
-                logging.INFO if condition == "ok" else logging.WARNING,
-                "the camera is %s",
-                condition,
-            )
+            level = logging.INFO if condition == "ok" else logging.WARNING
+            log.log(level, "the camera is %s", condition)
             self._records.append(ConditionEvent(condition=condition, previous=previous))
-            self._announced = condition
+            self._announced, view = condition, self.pipeline.monitor.views
             if condition == "moved":
                 self.pipeline.scene.forget()
-                self._trusted_view = (
-                    self.pipeline.monitor.views if self.calibration == "ok" else None
-                )
-            elif condition == "ok" and self._trusted_view == self.pipeline.monitor.views:
+                self._trusted_view = view if self.calibration == "ok" else None
+                self._doubt_floor()
+            elif condition == "ok" and self._trusted_view == view:
                 self._memory.suspect_floor = self._trusted_view = None  # it was turned back
+        self._watch_aspect()
+
+    def _watch_aspect(self) -> None:
         aspect = self.pipeline.aspect
         self._first_aspect = self._first_aspect or aspect
-        was = self.config.floor.aspect or self._first_aspect
-        reframed = aspect and was and abs(aspect / was - 1) > SAME_ASPECT
-        is_moved = condition == "moved" and previous != "moved"
-        if self.calibration == "ok" and (reframed or is_moved):
+        calibrated = self.config.floor.aspect or self._first_aspect
+        if aspect and calibrated and abs(aspect / calibrated - 1) > SAME_ASPECT:
+            self._doubt_floor()
+
+    def _doubt_floor(self) -> None:
+        if self.calibration == "ok":
             self._memory.suspect_floor, self._changed = self.config.floor, True
 
     def _sample_zones(self) -> None:

@@ -10,6 +10,7 @@ from camera_daemon.redaction import redacted
 from camera_daemon.requests import Command
 from camera_daemon.service.control import Control
 from camera_daemon.service.daemon import Daemon
+from camera_daemon.service.memory import load_memory
 from camera_daemon.service.scene_store import load_scene, scene_path
 from camera_daemon.service.sensor import Sensor
 from camera_daemon.sources.feed import Feed
@@ -28,10 +29,8 @@ def serve(config_path: Path | None, overrides: Sequence[str]) -> None:
         raise InputError("source: not set; give --source, or `source` in the configuration file")
     feed = Feed(config.source, config.video)
     with opening_outlet(config) as outlet:
-        sensor = Sensor(
-            config, load_scene(scene_path(config)), outlet.store.memory, outlet.store.missed_counts
-        )
-        daemon = Daemon(sensor, feed, outlet)
+        scene, memory = load_scene(scene_path(config)), load_memory(outlet.store)
+        daemon = Daemon(Sensor(config, scene, memory, outlet.publisher.run), feed, outlet)
         control = Control(daemon, config_path, overrides)
         responder = Responder(outlet.context, "control", Command, control.handle)
         bind_ipc(responder.socket, local_endpoint(config, "control"), FOR_OWNER)

@@ -34,8 +34,8 @@ class TallyMemory(msgspec.Struct):
 
 
 class Tally:
-    def __init__(self, config: Config, memory: TallyMemory) -> None:
-        self.memory = memory
+    def __init__(self, config: Config, memory: TallyMemory, run: str = "") -> None:
+        self.memory, self._run = memory, run
         self.lines: dict[str, LineCount] = {}
         """Since the start."""
         self.configure(config)
@@ -58,6 +58,7 @@ class Tally:
             lines = {line.name: LineCount() for line in self._config.lines}
             zones = {zone.name: ZoneCount() for zone in self._config.zones}
             self.memory.running = CountMessage(
+                run=self._run,  # after a crash, the next run's clock steps must not move it
                 start_ns=start,
                 end_ns=start + length,
                 observed=0.0,
@@ -100,27 +101,28 @@ class Tally:
 
     def close(self) -> list[CountMessage]:
         count, self.memory.running = self.memory.running, None
-        if count:
-            count.observed, count.rooms = (
-                round(min(count.observed, 1.0), 4),
-                dict(self.memory.rooms),
-            )
-        return [count] if count else []
+        if not count:
+            return []
+        count.observed = round(min(count.observed, 1.0), 4)
+        count.rooms = dict(self.memory.rooms)
+        return [count]
 
     def reset_rooms(self, now_ns: int) -> None:
         """Empties those whose hour has passed, also while the daemon was off."""
         if now_ns < FIRST_TRUE_S * NS:
             return
-        today = datetime.datetime.fromtimestamp(now_ns / NS, self._zone).date()
+        resets_ns = self.memory.resets_ns
         for room in self._config.rooms:
             if room.reset_at is not None:
-                moments = (
-                    round(datetime.datetime.combine(day, room.reset_at, self._zone).timestamp())
-                    * NS
-                    for day in (today, today - datetime.timedelta(1), today - datetime.timedelta(2))
-                )
-                latest = next(moment for moment in moments if moment <= now_ns)
-                if self.memory.resets_ns.setdefault(room.name, now_ns) > now_ns + DAY_NS:
-                    self.memory.resets_ns[room.name] = now_ns  # the clock was far ahead
-                if latest > self.memory.resets_ns[room.name]:
-                    self.memory.rooms[room.name], self.memory.resets_ns[room.name] = 0, now_ns
+                if resets_ns.setdefault(room.name, now_ns) > now_ns + DAY_NS:
+                    resets_ns[room.name] = now_ns  # the clock was far ahead
+                if self._latest_ns(room.reset_at, now_ns) > resets_ns[room.name]:
+                    self.memory.rooms[room.name], resets_ns[room.name] = 0, now_ns
+
+    def _latest_ns(self, hour: datetime.time, now_ns: int) -> int:
+        """When the site's clocks last showed that hour."""
+        today = datetime.datetime.fromtimestamp(now_ns / NS, self._zone).date()
+        days = (today - datetime.timedelta(ago) for ago in range(3))
+        moments = (datetime.datetime.combine(day, hour, self._zone) for day in days)
+        moments_ns = (round(moment.timestamp()) * NS for moment in moments)
+        return next(moment_ns for moment_ns in moments_ns if moment_ns <= now_ns)

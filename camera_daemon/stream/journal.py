@@ -4,6 +4,7 @@ Age is measured on the journal's own clock, which runs with the monotonic one, s
 date never expires anything.
 """
 
+import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -19,6 +20,8 @@ FILE_NAME = "journal.sqlite"
 FORMAT_VERSION = 1
 BATCH_MESSAGES, BATCH_BYTES = 2000, 1 << 20
 TRIMMED_AT_ONCE = 50
+VACUUMED_AT_ONCE = 256  # pages; each that moves goes through the log
+LOG_ROOM_BYTES = 16 << 20  # left free on the disk: even deleting needs room in the log
 
 
 class Entry(NamedTuple):
@@ -31,14 +34,17 @@ class Entry(NamedTuple):
     """The message itself, if the totals need it."""
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: Exception) -> bool:
     """As against a full or failing disk. A missing table is a plain SQLITE_ERROR."""
+    if isinstance(error, OSError):
+        return False
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Journal:
     def __init__(self, path: Path, read_only: bool = False) -> None:
+        self._path = path
         uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
         log = Path(f"{path}-wal")
         if read_only and not (log.exists() and log.stat().st_size):
@@ -55,15 +61,13 @@ class Journal:
             raise
 
     def _prepare(self, is_new: bool) -> None:
-        # FULL: after a power cut, no number that was published may be given out again.
-        for pragma in (
-            "auto_vacuum = INCREMENTAL",
-            "journal_mode = WAL",
-            "synchronous = FULL",
-            "secure_delete = FAST",
-            "journal_size_limit = 4194304",
-        )[not is_new :]:
-            self.db.execute(f"PRAGMA {pragma}")
+        if is_new:  # it must come before anything is written
+            self.db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        self.db.execute("PRAGMA journal_mode = WAL")
+        # After a power cut, no number that was published may be given out again.
+        self.db.execute("PRAGMA synchronous = FULL")
+        self.db.execute("PRAGMA secure_delete = FAST")
+        self.db.execute("PRAGMA journal_size_limit = 4194304")
         if is_new:
             with self.db:
                 self.db.execute("BEGIN")
@@ -79,6 +83,7 @@ class Journal:
 
     def append(self, entries: Sequence[Entry], notes: dict[str, Any]) -> None:
         """All or nothing."""
+        self._limit_growth()
         with self.db:
             for topic, seq, clock, personal, body, summed in entries:
                 insert = f"INSERT OR REPLACE INTO {topic} VALUES (?, ?, ?, ?)"
@@ -86,6 +91,12 @@ class Journal:
                 if summed:
                     totals.add(self.db, summed, clock)
             self.db.executemany("INSERT OR REPLACE INTO notes VALUES (?, ?)", notes.items())
+
+    def _limit_growth(self) -> None:
+        """A journal that had filled the disk could never expire anything, and so never recover."""
+        free = shutil.disk_usage(self._path.parent).free
+        room = self._path.stat().st_size + free - LOG_ROOM_BYTES
+        self.db.execute(f"PRAGMA max_page_count = {max(room // self._pragma('page_size'), 1)}")
 
     def read(self, topic: str, after: int, personal: bool = True) -> list[tuple[int, bytes]]:
         """One batch of the messages that follow `after`, each with its `seq`."""
@@ -124,16 +135,20 @@ class Journal:
                         break
             while self._used_bytes() > 1e6 * limits.most_megabytes and oldest_count < clock:
                 totals.expire(self.db, oldest_count := oldest_count + 86_400)
-        if self._pages("freelist_count") > self._pages("page_count") // 4:
-            self.db.executescript("PRAGMA incremental_vacuum")
+        self._vacuum()
 
-    def _pages(self, kind: str) -> int:
-        return int(self.db.execute(f"PRAGMA {kind}").fetchone()[0])
+    def _vacuum(self) -> None:
+        free_pages = self._pragma("freelist_count")
+        if free_pages > self._pragma("page_count") // 4:
+            for _ in range(0, free_pages, VACUUMED_AT_ONCE):
+                self.db.executescript(f"PRAGMA incremental_vacuum({VACUUMED_AT_ONCE})")
+
+    def _pragma(self, name: str) -> int:
+        return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
 
     def _used_bytes(self) -> int:
-        return (self._pages("page_count") - self._pages("freelist_count")) * self._pages(
-            "page_size"
-        )
+        used_pages = self._pragma("page_count") - self._pragma("freelist_count")
+        return used_pages * self._pragma("page_size")
 
     def close(self) -> None:
         self.db.close()

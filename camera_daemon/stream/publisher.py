@@ -19,12 +19,12 @@ class Publisher:
         self.socket = context.socket(zmq.PUB)
         self.socket.linger, self.socket.maxmsgsize = DELIVERY_MS, LARGEST_SUBSCRIPTION
         keep_alive(self.socket)
-        self._sensor, self._run = sensor, os.urandom(8).hex()
+        self._sensor, self.run = sensor, os.urandom(8).hex()
         self._sent: Counter[str] = Counter()
         self._lock = threading.Lock()
 
     def seal(self, message: Message, seq: int) -> bytes:
-        message.sensor, message.run, message.seq = self._sensor, self._run, seq
+        message.sensor, message.run, message.seq = self._sensor, message.run or self.run, seq
         return msgspec.msgpack.encode(message)
 
     def send(self, topic: str, body: bytes) -> None:

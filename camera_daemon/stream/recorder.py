@@ -13,6 +13,7 @@ from camera_daemon.stream.worker import Worker
 COMMIT_PERIOD_S = 1.0  # each commit wears the flash, so a busy scene's messages share one
 EXPIRY_PERIOD_S = 600.0
 EXPIRY_SHARE = 0.02  # of the size limit: when this much was written, expiry comes sooner
+EXPIRY_LATENESS = 0.1  # at the most, as a share of the time for which records are kept
 PATIENCE_S = 2.0
 
 
@@ -38,9 +39,8 @@ class Recorder(Worker):
                 summed = record if isinstance(record, CountMessage | ClockEvent) else None
                 # If the disk hangs, subscribers find a gap where memory ran out.
                 if self._waiting_bytes < MOST_UNSAVED_BYTES * (2 if summed else 1):
-                    self._waiting.append(
-                        Entry(topic, seq, clock, isinstance(record, Personal), body, summed)
-                    )
+                    is_personal = isinstance(record, Personal)
+                    self._waiting.append(Entry(topic, seq, clock, is_personal, body, summed))
                     self._waiting_bytes += len(body)
             self._memory = memory or self._memory
             self._changed.notify()
@@ -59,27 +59,26 @@ class Recorder(Worker):
                 self.published[entry.topic] = entry.seq
             if is_last:
                 return
-            most_bytes = 1e6 * self._store.config.journal.most_megabytes
-            if time.monotonic() > expiry_due or written > EXPIRY_SHARE * most_bytes:
+            limits = self._store.config.journal
+            has_grown = written > EXPIRY_SHARE * 1e6 * limits.most_megabytes
+            if has_grown or time.monotonic() > expiry_due:
                 self._store.expire()
-                expiry_due, written = (
-                    time.monotonic()
-                    + min(EXPIRY_PERIOD_S, 360 * self._store.config.journal.keep_records_h),
-                    0,
-                )
+                period_s = min(EXPIRY_PERIOD_S, EXPIRY_LATENESS * 3600 * limits.keep_records_h)
+                expiry_due, written = time.monotonic() + period_s, 0
             self.stopping.wait(COMMIT_PERIOD_S)
 
     def _has_work(self) -> bool:
-        return bool(
-            self._waiting or self._memory or self.stopping.is_set() or not self._store.writable
-        )
+        has_news = bool(self._waiting or self._memory)
+        return has_news or self.stopping.is_set() or not self._store.writable
 
     def finish(self) -> None:
-        """Delivers what is waiting, unless the disk hangs."""
+        """Delivers what is waiting, unless the disk is slow."""
         with self._changed:
             self.stopping.set()
             self._changed.notify()
         self.join(PATIENCE_S)
 
     def __exit__(self, *_: object) -> None:
+        """However slow the disk is: the journal and the socket must not close under a write."""
         self.finish()
+        self.join()

@@ -5,12 +5,14 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 import cv2
+import msgspec
 import numpy as np
 import pytest
 
 from camera_daemon.arrays import Frame
 from camera_daemon.config import load_config
 from camera_daemon.messages import ClockEvent, CountMessage, ExitEvent, LineEvent, TrajectoryMessage
+from camera_daemon.service.memory import Memory
 from camera_daemon.service.sensor import Sensor
 from camera_daemon.service.tally import NS, Tally, TallyMemory
 from camera_daemon.sources.simulated import Camera, SimulatedScene
@@ -36,7 +38,8 @@ def frames():
 
 class Run:
     def __init__(self, *settings, memory=b""):
-        self.sensor = Sensor(load_config(None, [*SITE, *settings]), memory=memory)
+        recalled = msgspec.msgpack.decode(memory, type=Memory) if memory else None
+        self.sensor = Sensor(load_config(None, [*SITE, *settings]), memory=recalled)
         self.records, self.frames, self.memory = [], [], memory
 
     def play(self, frames, wall=lambda time: NOON + round(time * NS)):
@@ -65,14 +68,8 @@ class Run:
 
     @property
     def speed(self):
-        return np.median(
-            [
-                track.speed_m_s
-                for frame in self.frames
-                for track in frame.tracks
-                if track.velocity[0] > 0
-            ]
-        )
+        tracks = (track for frame in self.frames for track in frame.tracks)
+        return np.median([track.speed_m_s for track in tracks if track.velocity[0] > 0])
 
     @property
     def dwells(self):
@@ -91,11 +88,10 @@ def plain(frames):
     ("before", "after"), [(NOON, NOON + 3600 * NS), (NOON, NOON - 3600 * NS), (0, NOON)]
 )
 def test_a_step_of_the_clock_is_announced_and_changes_nothing_else(before, after, frames, plain):
-    run = (
-        Run()
-        .play(frames[::2], lambda time: (before if time < 3 else after) + round(time * NS))
-        .finish()
-    )
+    def wall(time):
+        return (before if time < 3 else after) + round(time * NS)
+
+    run = Run().play(frames[::2], wall).finish()
     assert [event.step_ns for event in run.of(ClockEvent)] == [after - before]
     assert (run.totals, run.dwells) == (plain.totals, plain.dwells)
     assert [frame.tracks for frame in run.frames] == [frame.tracks for frame in plain.frames]
@@ -153,11 +149,8 @@ def resized(frame, width, height):
 
 
 def test_a_larger_frame_in_mid_stream_keeps_tracks_and_geometry(frames, plain):
-    run = (
-        Run()
-        .play(resized(frame, 1280, 720) if frame.time > 2.5 else frame for frame in frames[::2])
-        .finish()
-    )
+    growing = (resized(frame, 1280, 720) if frame.time > 2.5 else frame for frame in frames[::2])
+    run = Run().play(growing).finish()
     assert (run.totals, len(run.of(TrajectoryMessage)), run.sensor.calibration) == ((1, 1), 2, "ok")
     assert run.dwells == pytest.approx(plain.dwells, abs=0.2)
 
@@ -185,9 +178,8 @@ def test_time_without_a_picture_is_not_observed(frames):
     for time in range(3, 9):
         run.sensor.tick(time, NOON + time * NS)
         run.sensor.lose_source()
-    assert [count.observed for count in run.finish().of(CountMessage)] == pytest.approx(
-        [1, 0, 0, 0, 0], abs=0.05
-    )
+    observed = [count.observed for count in run.finish().of(CountMessage)]
+    assert observed == pytest.approx([1, 0, 0, 0, 0], abs=0.05)
     assert {path.reason for path in run.of(TrajectoryMessage)} == {"source_lost"}
 
 
@@ -200,10 +192,8 @@ def test_tracks_survive_a_new_line_and_a_bad_reload_changes_nothing(frames):
     )
     run.play(frames[50::2]).finish()
     assert sorted(path.id for path in run.of(TrajectoryMessage)) == [1, 2]
-    assert sorted((event.line, event.direction) for event in run.of(LineEvent)) == [
-        ("far", "in"),
-        ("far", "out"),
-    ]
+    crossings = sorted((event.line, event.direction) for event in run.of(LineEvent))
+    assert crossings == [("far", "in"), ("far", "out")]
 
 
 def test_nobody_is_tracked_in_a_mask(frames):
@@ -245,11 +235,6 @@ def test_a_moved_camera_marks_the_floor_suspect_unless_it_is_turned_back(turned_
         run.sensor.reconfigure(load_config(None, [*SITE, "lines=[]", "rooms=[]"]))
     run.play(filmed(range(30, 36), 0 if turned_back else 30))
     assert (run.frames[-1].condition, run.sensor.calibration) == ("ok", ending)
-
-
-def test_an_interval_that_was_published_without_a_disk_is_not_counted_again(frames):
-    memory = Run().play(frames[:78:2]).memory
-    assert Sensor(load_config(None, SITE), memory=memory, was_counted=True).drain()[0] == []
 
 
 def test_a_date_far_ahead_does_not_stop_the_nightly_reset():

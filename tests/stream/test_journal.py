@@ -1,10 +1,12 @@
 """What is kept, what expires, and what a bad disk does."""
 
 import resource
+import shutil
 import signal
 import sqlite3
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 from helpers import eventually
@@ -70,10 +72,8 @@ def test_records_expire_after_three_days_and_counts_after_400(state, monkeypatch
         age(outlet, 0.2 * DAY_S, monkeypatch)
         assert fetch(outlet, "event") == [Gap("event", 1, 2, "expired"), 3]
         age(outlet, 396 * DAY_S, monkeypatch)
-        assert (fetch(outlet, "event"), fetch(outlet, "count")) == (
-            [Gap("event", 1, 3, "expired")],
-            [1],
-        )
+        assert fetch(outlet, "event") == [Gap("event", 1, 3, "expired")]
+        assert fetch(outlet, "count") == [1]
         age(outlet, DAY_S, monkeypatch)
         assert fetch(outlet, "count") == [Gap("count", 1, 1, "expired")]
 
@@ -112,10 +112,8 @@ def test_a_busy_second_is_one_commit(state, monkeypatch):
         for number in range(50):
             outlet.recorder.add([crossing(number)])
             time.sleep(0.002)
-    assert (len(commits), outlet.recorder.published["event"]) == (
-        3,
-        50,
-    )  # opening, the first, the rest
+    assert len(commits) == 3  # opening, the first, the rest
+    assert outlet.recorder.published["event"] == 50
 
 
 @pytest.mark.parametrize("offset", [0, 20_000], ids=["header", "pages"])
@@ -146,10 +144,8 @@ def test_a_journal_of_a_later_release_is_left_alone(state):
 
 @contextmanager
 def full_disk(largest_file=40_000):
-    limits, handler = (
-        resource.getrlimit(resource.RLIMIT_FSIZE),
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
-    )
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, limits[1]))
     try:
         yield
@@ -162,10 +158,8 @@ def test_a_full_disk_stops_nothing_and_is_made_up_for(state):
     with outlet_in(state) as outlet:
         with full_disk():
             record(outlet, *map(trajectory, range(30)))
-            assert (outlet.store.writable, fetch(outlet, "trajectory")) == (
-                False,
-                list(range(1, 31)),
-            )
+            assert not outlet.store.writable
+            assert fetch(outlet, "trajectory") == list(range(1, 31))
         eventually(lambda: outlet.store.writable)
     with outlet_in(state) as outlet:
         assert fetch(outlet, "trajectory") == list(range(1, 31))
@@ -203,11 +197,8 @@ def test_a_start_on_a_full_disk_keeps_the_journal_and_its_memory(state):
         outlet.recorder.add([count()], b"rooms")
         before = outlet.store.id
     with full_disk(1000), outlet_in(state) as outlet:
-        assert (outlet.store.id, outlet.store.memory, outlet.store.writable) == (
-            before,
-            b"rooms",
-            False,
-        )
+        assert (outlet.store.id, outlet.store.memory) == (before, b"rooms")
+        assert not outlet.store.writable
         assert not outlet.store.missed_counts
         record(outlet, count())
     with outlet_in(state) as outlet:
@@ -230,6 +221,63 @@ def test_sums_from_before_the_clock_was_set_move_to_their_time(step_s, moved, st
     with outlet_in(state) as outlet:
         record(outlet, stale, ClockEvent(step_ns=step_s * 10**9))
     with reading_journal(state) as journal:
-        assert journal.db.execute("SELECT start FROM quarters").fetchall() == [
-            (boot_s + moved * step_s,)
-        ]
+        starts = journal.db.execute("SELECT start FROM quarters").fetchall()
+    assert starts == [(boot_s + moved * step_s,)]
+
+
+def test_a_journal_that_outgrows_its_disk_recovers_when_records_expire(state, monkeypatch):
+    def usage(_):
+        return SimpleNamespace(free=disk - (state / "journal.sqlite").stat().st_size)
+
+    disk = 22_000_000
+    monkeypatch.setattr(shutil, "disk_usage", usage)
+    with full_disk(disk), outlet_in(state) as outlet:
+        while outlet.store.writable:
+            record(outlet, *map(trajectory, range(300)))
+        age(outlet, 4 * DAY_S, monkeypatch)
+        eventually(lambda: outlet.store.writable, 5)
+
+
+def test_a_stop_waits_for_a_slow_disk(state, monkeypatch):
+    append = store.Journal.append
+    monkeypatch.setattr(recorder, "PATIENCE_S", 0.01)
+    with outlet_in(state) as outlet:
+        monkeypatch.setattr(store.Journal, "append", lambda *all: time.sleep(0.3) or append(*all))
+        outlet.recorder.add([count()])
+    outlet.recorder.join()
+    assert list(state.glob("damaged-*")) == []
+    with reading_journal(state) as journal:
+        assert len(list(journal.bodies("count"))) == 1
+
+
+def test_a_journal_that_cannot_be_read_now_is_not_taken_for_a_new_one(state):
+    with outlet_in(state) as outlet:
+        outlet.recorder.add([count()], b"rooms")
+    with closing(sqlite3.connect(state / "journal.sqlite")) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; INSERT INTO notes VALUES ('a', 1)")
+        with pytest.raises(InputError, match="cannot be read"), outlet_in(state):
+            pass
+    with outlet_in(state) as again:
+        assert (again.store.id, again.store.memory) == (outlet.store.id, b"rooms")
+
+
+def test_a_note_of_the_wrong_type_is_damage(state):
+    with outlet_in(state):
+        pass
+    with closing(sqlite3.connect(state / "journal.sqlite")) as other:
+        other.executescript("UPDATE notes SET value = 'x' WHERE key = 'clock'")
+    with outlet_in(state) as outlet:
+        assert outlet.store.writable
+    assert len(list(state.glob("damaged-*.sqlite"))) == 1
+
+
+@pytest.mark.parametrize("names", ["journal.sqlite", "journal.sqlite*"])
+def test_a_journal_that_is_deleted_in_mid_run_begins_again(names, state, caplog):
+    with outlet_in(state) as outlet:
+        record(outlet, crossing(1))
+        for path in state.glob(names):
+            path.unlink()
+        record(outlet, crossing(2))
+    with outlet_in(state) as outlet:
+        assert fetch(outlet, "event") == [Gap("event", 1, 1, "expired"), 2]
+    assert "was deleted" in caplog.text
