@@ -17,6 +17,7 @@ from camera_daemon.scene.heights import Heights
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.scene.traffic import Traffic
 from camera_daemon.settings import Config
+from camera_daemon.sources.opening import SIMULATED, is_live
 from camera_daemon.types import InputError
 
 MOST_BYTES = 1 << 20
@@ -38,7 +39,9 @@ class _Stored(msgspec.Struct):
 
 def scene_path(config: Config) -> Path:
     """What was learned of one view would mislead in another."""
-    source = str(Path(redacted(config.source or "")).absolute())
+    source = redacted(config.source or "")
+    if not is_live(source) and source != SIMULATED:
+        source = str(Path(source).absolute())
     return state_dir(config) / f"scene-{hashlib.sha256(source.encode()).hexdigest()[:12]}.json"
 
 

@@ -68,6 +68,6 @@ def address_of(source: str, settings: VideoSettings) -> Address:
         options = {"rtsp_transport": settings.transport, "allowed_media_types": "video"}
         # A key frame comes as one burst, which overflows the usual UDP buffer.
         return Address(target, "rtsp", PROMPT | options | {"buffer_size": "4194304"})
-    # No playlists and no redirections: they could lead to another host.
+    # A playlist, a redirection or the environment's proxy could lead to another host.
     only = {"format_whitelist": "mpjpeg,mjpeg,jpeg_pipe,mpegts", "protocol_whitelist": "http,tcp"}
-    return Address(target, None, PROMPT | only | {"max_redirects": "0"})
+    return Address(target, None, PROMPT | only | {"max_redirects": "0", "http_proxy": ""})

@@ -46,9 +46,8 @@ class Feed:
         self.drops = 0
 
     def has_new_login(self) -> bool:
-        return isinstance(self.origin, Address) and self.origin != address_of(
-            self._name, self._settings
-        )
+        is_camera = isinstance(self.origin, Address)
+        return is_camera and self.origin != address_of(self._name, self._settings)
 
     def start(self) -> None:
         self._last_arrival = time.monotonic()

@@ -18,18 +18,15 @@ USUAL_RATE = 25.0
 
 def _by_number(path: Path) -> list[str]:
     """So that 9 comes before 10."""
-    return [
-        part.zfill(32) if part.isdecimal() else part
-        for part in re.split(r"(\d+)", path.name.lower())
-    ]
+    parts = re.split(r"(\d+)", path.name.lower())
+    return [part.zfill(32) if part.isdecimal() else part for part in parts]
 
 
 def _stated_rate(folder: Path) -> float | None:
     """MOTChallenge gives it in a file beside the folder of images."""
     info = folder.absolute().parent / "seqinfo.ini"
-    found = info.is_file() and re.search(
-        r"(?i)frameRate\s*=\s*([1-9]\d*(\.\d+)?)", read_text(info, 1 << 16)
-    )
+    text = read_text(info, 1 << 16) if info.is_file() else ""
+    found = re.search(r"(?i)frameRate\s*=\s*([1-9]\d*(\.\d+)?)", text)
     return float(found[1]) if found else None
 
 
@@ -37,9 +34,8 @@ class ImageFolder:
     def __init__(self, folder: Path, settings: VideoSettings) -> None:
         folder = folder / "img1" if (folder / "img1").is_dir() else folder
         images = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
-        self._paths = sorted(
-            (path for path in images if not path.name.startswith(".")), key=_by_number
-        )
+        visible = [path for path in images if not path.name.startswith(".")]
+        self._paths = sorted(visible, key=_by_number)
         if not self._paths:
             raise InputError(f"{folder}: the directory holds no images")
         self._settings = settings

@@ -8,20 +8,20 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator
-from typing import cast
 
 import av
 
 from camera_daemon.arrays import Frame
 from camera_daemon.settings import VideoSettings
 from camera_daemon.sources.address import TIMEOUT_S, Address
-from camera_daemon.sources.decoded import check_size, upright
+from camera_daemon.sources.decoded import check_size, packets, upright
 from camera_daemon.sources.timing import FrameClock
 from camera_daemon.types import InputError
 
 KEY_FRAME_PATIENCE_S = 20.0
 MOST_WAITING_PACKETS = 256
 MOST_DECODING_LAG_S = 0.5
+Arrived = tuple[float, "av.Packet[av.VideoStream]"]
 
 
 class CameraLostError(Exception):
@@ -35,9 +35,7 @@ class Connection:
         except av.FFmpegError as error:
             raise _explained(error) from None
         self._settings = settings
-        self._packets: queue.SimpleQueue[
-            tuple[float, av.Packet[av.VideoStream]] | CameraLostError
-        ] = queue.SimpleQueue()
+        self._packets: queue.SimpleQueue[Arrived | CameraLostError] = queue.SimpleQueue()
         self._closing = False
 
     def frames(
@@ -62,14 +60,14 @@ class Connection:
     def _read(self, stream: av.VideoStream) -> None:
         lost = CameraLostError("the stream ended")
         try:
-            for packet in self._container.demux():
-                if self._closing or not packet.size:
+            for packet in packets(self._container):
+                if self._closing:
                     break
                 if self._packets.qsize() > MOST_WAITING_PACKETS:
                     lost = CameraLostError("it sends faster than can be decoded")
                     break
-                if packet.stream is stream:
-                    self._packets.put((time.monotonic(), cast("av.Packet[av.VideoStream]", packet)))
+                if packet.stream is stream and packet.size:
+                    self._packets.put((time.monotonic(), packet))
         except av.FFmpegError as error:
             lost = _explained(error)
         finally:
@@ -90,11 +88,8 @@ class Connection:
             arrival, packet = item
             lag = time.monotonic() - arrival
             if packet.is_keyframe:  # nothing that follows needs what came before
-                skipping = (
-                    lag > MOST_DECODING_LAG_S / 5
-                    and not self._packets.empty()
-                    and stream.codec.intra_only
-                )
+                is_overtaken = lag > MOST_DECODING_LAG_S / 5 and not self._packets.empty()
+                skipping = is_overtaken and stream.codec.intra_only
             if skipping := skipping or lag > MOST_DECODING_LAG_S:
                 dropped()
                 continue
@@ -105,15 +100,12 @@ class Connection:
                 continue
             for picture in pictures:
                 check_size("the camera", picture.width, picture.height)
-                last_picture, moment = (
-                    arrival,
-                    clock.time(arrival, picture.time if has_stamps else None),
-                )
+                last_picture = arrival
+                moment = clock.time(arrival, picture.time if has_stamps else None)
                 yield upright(picture, moment, stream, self._settings), arrival
         raise CameraLostError("what it sends cannot be decoded")
 
 
 def _explained(error: av.FFmpegError) -> CameraLostError:
-    return CameraLostError(
-        "it does not answer" if isinstance(error, av.ExitError) else error.strerror
-    )
+    timed_out = isinstance(error, av.ExitError)
+    return CameraLostError("it does not answer" if timed_out else error.strerror)

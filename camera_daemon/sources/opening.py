@@ -25,9 +25,8 @@ class Source(Protocol):
 
 def is_live(name: str) -> bool:
     """A camera that is unplugged has no device file, and is still waited for."""
-    return (
-        "://" in name or name.startswith(("/dev/video", "/dev/v4l/")) or Path(name).is_char_device()
-    )
+    is_device = name.startswith(("/dev/video", "/dev/v4l/"))
+    return "://" in name or is_device or Path(name).is_char_device()
 
 
 def open_source(name: str, settings: VideoSettings = VideoSettings()) -> Source:

@@ -26,13 +26,8 @@ class Camera:
     def matrix(self) -> Array:
         sine, cosine = np.sin(np.radians(self.tilt)), np.cos(np.radians(self.tilt))
         rotation = np.array([[1, 0, 0], [0, -sine, -cosine], [0, cosine, -sine]])
-        lens = np.array(
-            [
-                [self.focal_length, 0, self.size[0] / 2],
-                [0, self.focal_length, self.size[1] / 2],
-                [0, 0, 1],
-            ]
-        )
+        focal, (width, height) = self.focal_length, self.size
+        lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
         return np.asarray(lens @ np.column_stack([rotation, -self.elevation * rotation[:, 2]]))
 
     def project(self, points: Array) -> tuple[Array, Array]:
@@ -67,10 +62,8 @@ class SimulatedScene:
         for number, walker in enumerate(self.walkers, 1):
             if walker.present(time):
                 ends, radii = self._outline(walker, time)
-                low, high = (
-                    (ends - radii[:, None, None]).min((0, 1)),
-                    (ends + radii[:, None, None]).max((0, 1)),
-                )
+                margins = radii[:, None, None]
+                low, high = (ends - margins).min((0, 1)), (ends + margins).max((0, 1))
                 if ((low + high > 0) & (low + high < 2 * np.array(self.camera.size))).all():
                     boxes[number] = (low[0], low[1], high[0], high[1])
         return boxes
@@ -110,39 +103,23 @@ class SimulatedScene:
         texture = shades.repeat(slab_pixels, 0).repeat(slab_pixels, 1)
         texture += random.normal(0, 5, (*texture.shape[:2], 1))
         texture[::slab_pixels] = texture[:, ::slab_pixels] = 125
-        to_image = self.camera.matrix[:, [0, 1, 3]] @ np.diag(
-            [0.5 / slab_pixels, 0.5 / slab_pixels, 1]
-        )
-        floor = cv2.warpPerspective(
-            texture.astype(np.uint8), to_image, self.camera.size, borderMode=cv2.BORDER_WRAP
-        )
-        horizon = self.camera.size[1] / 2 - self.camera.focal_length * np.tan(
-            np.radians(self.camera.tilt)
-        )
+        camera, metres_a_pixel = self.camera, 0.5 / slab_pixels
+        to_image = camera.matrix[:, [0, 1, 3]] @ np.diag([metres_a_pixel, metres_a_pixel, 1])
+        paving = texture.astype(np.uint8)
+        floor = cv2.warpPerspective(paving, to_image, camera.size, borderMode=cv2.BORDER_WRAP)
+        horizon = camera.size[1] / 2 - camera.focal_length * np.tan(np.radians(camera.tilt))
         floor[: max(int(horizon) + 12, 0)] = (185, 180, 175)
-        label = "SIMULATED"
-        return cv2.putText(
-            cv2.GaussianBlur(floor, (3, 3), 0.7),
-            label,
-            (8, 22),
-            cv2.FONT_HERSHEY_SIMPLEX,
-            0.6,
-            (255, 255, 255),
-        )
+        soft, white = cv2.GaussianBlur(floor, (3, 3), 0.7), (255, 255, 255)
+        return cv2.putText(soft, "SIMULATED", (8, 22), cv2.FONT_HERSHEY_SIMPLEX, 0.6, white)
 
 
 def demo_scene() -> SimulatedScene:
+    pausing = (3, -4.2, 7.4), (6, -0.5, 7.6), (8, -0.5, 7.6), (11.5, 4.2, 7.2)
+    turning = (5, 6.6, 13.5), (9, 1.5, 12.5), (14, -5.0, 9.0)
     walkers = [
         Walker(((0, -4.8, 9.0), (7.5, 4.8, 9.6))),
         Walker(((1, 5.8, 11.5), (10, -5.8, 11.0)), (50, 50, 170), (45, 45, 45), 1.68),
-        Walker(
-            ((3, -4.2, 7.4), (6, -0.5, 7.6), (8, -0.5, 7.6), (11.5, 4.2, 7.2)),
-            (70, 120, 50),
-            (110, 70, 50),
-            1.82,
-        ),
-        Walker(
-            ((5, 6.6, 13.5), (9, 1.5, 12.5), (14, -5.0, 9.0)), (215, 215, 220), (50, 40, 35), 1.72
-        ),
+        Walker(pausing, (70, 120, 50), (110, 70, 50), 1.82),
+        Walker(turning, (215, 215, 220), (50, 40, 35), 1.72),
     ]
     return SimulatedScene(walkers, seconds=15)

@@ -8,12 +8,13 @@ import av
 
 from camera_daemon.arrays import Frame
 from camera_daemon.settings import VideoSettings
-from camera_daemon.sources.decoded import check_size, open_file, upright
+from camera_daemon.sources.decoded import check_size, open_file, packets, upright
 from camera_daemon.types import InputError
 
 # FFmpeg would play text as a terminal, and one picture as a film.
 NOT_VIDEO = ("tty", "bin", "xbin", "adf", "idf", "image2")
 MISSING_TOLERANCE_S = 0.25
+MOST_UNREAD_SHARE, MOST_PADDING_BYTES = 0.05, 1 << 15
 
 
 class Video:
@@ -56,21 +57,26 @@ class Video:
     def _decoded(self) -> Iterator[av.VideoFrame]:
         rate = float(self._stream.average_rate or self.rate)
         declared = max((self._container.duration or 0) / av.time_base, self._stream.frames / rate)
-        first, last, broken_off = 0.0, 0.0, False
+        first, last, broken_off, bytes_read = 0.0, 0.0, False, 0
         try:
-            for packet in self._container.demux():
+            for packet in packets(self._container):
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base:
                     first = min(first, float(stamp * packet.time_base))
                     last = max(last, float((stamp + (packet.duration or 0)) * packet.time_base))
-                if packet.stream is self._stream:
-                    broken_off = packet.is_corrupt if packet.size else broken_off
+                if packet.stream is self._stream and packet.size:
+                    broken_off = packet.is_corrupt
                     yield from self._stream.decode(packet)
+                bytes_read = max(bytes_read, packet.pos or 0) + packet.size
+            yield from self._stream.decode(None)
         except av.FFmpegError as error:
-            raise InputError(
-                f"{self.path}: cut off or damaged after {last:.1f} s: {error.strerror}"
-            ) from None
+            cause = f"cut off or damaged after {last:.1f} s: {error.strerror}"
+            raise InputError(f"{self.path}: {cause}") from None
         if broken_off:  # in mid-file the flag only marks a seam, as between joined recordings
             raise InputError(f"{self.path}: cut off after {last:.1f} s")
         if last and last - first < declared - MISSING_TOLERANCE_S - 1 / rate:
             raise InputError(f"{self.path}: cut off after {last:.1f} s of {declared:.1f} s")
+        if self._container.format.name == "mpegts":  # PyAV passes over a stream that begins late
+            size = self.path.stat().st_size
+            if size - bytes_read > MOST_UNREAD_SHARE * size + MOST_PADDING_BYTES:
+                raise InputError(f"{self.path}: another stream or damage follows {last:.1f} s")

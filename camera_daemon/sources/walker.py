@@ -9,6 +9,8 @@ from camera_daemon.arrays import Array
 
 Colour = tuple[int, int, int]
 """Blue, green, red."""
+BodyPoint = Array | tuple[float, ...]
+"""Forward, sideways and up from the feet, in body heights."""
 STRIDE = 0.85  # of the body's height, for two steps
 SKIN, HAIR, SHOES = (120, 145, 190), (30, 32, 40), (28, 28, 30)
 
@@ -47,18 +49,9 @@ class Walker:
         axes = self.height * np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]])
         origin, phase = self.position(time), 2 * np.pi * walked / (STRIDE * self.height)
 
-        def limb(
-            start: Array | tuple[float, ...],
-            end: Array | tuple[float, ...],
-            radius: float,
-            colour: Colour,
-        ) -> Limb:
-            return Limb(
-                origin + np.array(start) @ axes,
-                origin + np.array(end) @ axes,
-                radius * self.height,
-                colour,
-            )
+        def limb(start: BodyPoint, end: BodyPoint, radius: float, colour: Colour) -> Limb:
+            first, second = (origin + np.array(point) @ axes for point in (start, end))
+            return Limb(first, second, radius * self.height, colour)
 
         def joint(start: Array, angle: float, length: float) -> Array:
             return np.asarray(start + length * np.array([np.sin(angle), 0, -np.cos(angle)]))

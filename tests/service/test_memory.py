@@ -5,8 +5,10 @@ import pytest
 from sensors import crossing, outlet_in
 
 from camera_daemon.service.memory import Memory, load_memory
+from camera_daemon.service.scene_store import scene_path
 from camera_daemon.service.sensor import Sensor
 from camera_daemon.service.tally import NS
+from camera_daemon.settings import Config
 from camera_daemon.stream.journal import reading_journal
 
 NOON_S = 1_900_000_800
@@ -56,3 +58,10 @@ def test_the_interval_of_a_power_cut_keeps_its_time_when_the_clock_is_set(boot_s
     with reading_journal(state) as journal:
         quarters = journal.db.execute("SELECT first_seq, start FROM quarters ORDER BY 1").fetchall()
     assert quarters == [(1, NOON_S), (2, NOON_S + 86_400)]
+
+
+def test_a_cameras_scene_is_found_from_any_working_folder(tmp_path, monkeypatch):
+    config = Config(source="rtsp://127.0.0.1/cam")
+    path = scene_path(config)
+    monkeypatch.chdir(tmp_path)
+    assert scene_path(config) == path

@@ -57,6 +57,15 @@ def test_timestamps_that_start_again_still_increase(frames, tmp_path):
     assert times == pytest.approx(np.arange(80) / 25)
 
 
+def test_a_recording_that_goes_on_in_another_stream_is_refused(frames, tmp_path):
+    numbers = {"mpegts_start_pid": "300", "mpegts_pmt_start_pid": "4000"}
+    path = write_video(tmp_path / "joined.ts", frames * 10, 25)
+    other = write_video(tmp_path / "other.ts", frames * 10, 25, options=numbers)
+    path.write_bytes(path.read_bytes() + other.read_bytes())
+    with pytest.raises(InputError, match="another stream"):
+        list(Video(path).frames())
+
+
 @pytest.mark.parametrize("degrees", [90, 180, -90])
 def test_rotation_is_applied_as_opencv_does(degrees, frames, tmp_path):
     path = write_video(

@@ -69,16 +69,8 @@ def test_a_server_that_is_killed_or_frozen_is_reported_and_found_again(
     transport, rtsp, start, state, ctl
 ):
     settings = [f"--set=video.transport={transport}", f"--set=video.credentials={rtsp.credentials}"]
-    daemon = start(
-        "camera-daemon",
-        "run",
-        "--source",
-        rtsp.url,
-        "--state-dir",
-        state,
-        *settings,
-        stderr=subprocess.PIPE,
-    )
+    run = "camera-daemon", "run", "--source", rtsp.url, "--state-dir", state
+    daemon = start(*run, *settings, stderr=subprocess.PIPE)
     faults = [
         (rtsp.kill_server, rtsp.start_server),
         (
@@ -101,11 +93,8 @@ def test_a_server_that_is_killed_or_frozen_is_reported_and_found_again(
             recovery()
             seen += until(subscriber, is_tracking, patience_s=15)
             assert seen[-1].tracks[0].id > in_view
-    assert [m.condition for m in seen if isinstance(m, ConditionEvent)][:3] == [
-        "down",
-        "ok",
-        "down",
-    ]
+    conditions = [m.condition for m in seen if isinstance(m, ConditionEvent)]
+    assert conditions[:3] == ["down", "ok", "down"]
     said += Path(f"/proc/{daemon.pid}/cmdline").read_text()
     daemon.terminate()
     said += daemon.communicate(timeout=5)[1]
@@ -175,6 +164,30 @@ def test_a_password_arrives_as_it_was_typed(pacing, tmp_path):
         feed.stop()
 
 
+def test_an_empty_frame_does_not_end_the_connection(pacing):
+    with MjpegCamera(pacing[:20], 50) as camera:
+        camera.jpegs[10] = b""
+        feed = Feed(camera.url, VideoSettings())
+        feed.start()
+        assert all(feed.take(10) for _ in range(40))
+        feed.stop()
+    assert len(camera.logins) == 1
+
+
+def test_the_environments_proxy_gets_no_password(pacing, monkeypatch):
+    with (
+        MjpegCamera(pacing[:2], 10, login="me:w0rd") as camera,
+        MjpegCamera(pacing[:2], 10, login="me:w0rd") as proxy,
+    ):
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.delenv("no_proxy", raising=False)
+        feed = Feed(camera.url.replace("://", "://me:w0rd@"), VideoSettings())
+        feed.start()
+        assert feed.take(10)
+        feed.stop()
+    assert proxy.logins == []
+
+
 def test_a_redirection_is_not_followed(pacing):
     with MjpegCamera(pacing[:2], 10) as other, MjpegCamera([], 10, redirect=other.url) as camera:
         feed = Feed(camera.url, VideoSettings())
@@ -189,18 +202,8 @@ def test_overload_thins_the_detections_first_and_the_lag_does_not_grow(
     each_frame, each_detection, pacing, start, state
 ):
     with MjpegCamera(pacing, 10) as camera, Subscriber(f"ipc://{state}/stream.sock") as subscriber:
-        start(
-            "python",
-            "-c",
-            SLOW_DAEMON,
-            each_frame,
-            each_detection,
-            "run",
-            "--source",
-            camera.url,
-            "--state-dir",
-            state,
-        )
+        slow = "python", "-c", SLOW_DAEMON, each_frame, each_detection
+        start(*slow, "run", "--source", camera.url, "--state-dir", state)
         until(subscriber, is_tracking)
         first, *_, last = (until(subscriber, lambda m: m.topic == "health")[-1] for _ in range(6))
         [*_, frame] = until(subscriber, is_tracking)
@@ -229,9 +232,6 @@ def test_doctor_names_a_dead_camera_and_times_a_live_one(pacing, start, state):
     with MjpegCamera(itertools.islice(pacing, 0, None, 2), 4) as camera:
         status, found = findings(camera.url)
     assert list(found) == ["cpu", "permissions", "disk", "clock", "daemon", "camera", "frame rate"]
-    assert (status, found["camera"]["verdict"], found["frame rate"]["verdict"]) == (
-        0,
-        "ok",
-        "warning",
-    )
+    assert (status, found["camera"]["verdict"]) == (0, "ok")
+    assert found["frame rate"]["verdict"] == "warning"
     assert "640x480" in found["frame rate"]["found"]
