@@ -44,6 +44,9 @@ class Keys(NamedTuple):
     sensor: Path
     """The sensor's public `.key`."""
 
+    def read(self) -> tuple[bytes, bytes, bytes]:
+        return read_key(self.own), read_key(self.own, "secret"), read_key(self.sensor)
+
 
 class _Version(msgspec.Struct):
     v: int
@@ -74,6 +77,20 @@ def _decode_stored(topic: str, body: bytes) -> Message | None:
     return None
 
 
+def _replay_endpoint(stream: str, announced: str) -> str | None:
+    """A sensor names a port, never another host."""
+    if ours := tcp_address(stream):
+        theirs = tcp_address(announced)
+        if theirs and theirs.port.isdecimal() and int(theirs.port[:6]) < 65_536:
+            return str(ours._replace(port=theirs.port))
+        return None
+    # The daemon's own folder may be mounted elsewhere for us.
+    beside = Path(stream.removeprefix("ipc://")).with_name("replay.sock")
+    if stream.endswith("/stream.sock") and beside.exists():
+        return f"ipc://{beside}"
+    return announced if announced.startswith("ipc://") else None
+
+
 class Link:
     def __init__(
         self,
@@ -90,11 +107,7 @@ class Link:
             raise InputError(f"unknown topic {topic!r}; there are {', '.join(TOPICS)}")
         self.sequencer = Sequencer(self._topics & set(JOURNALLED), cursor)
         self._may_give_up = cursor is None
-        self._keys = keys and (
-            read_key(keys.own),
-            read_key(keys.own, "secret"),
-            read_key(keys.sensor),
-        )
+        self._keys = keys and keys.read()
         self._subscribe()
         self._replay: zmq.Socket[bytes] | None = None
         self._replay_endpoint: str | None = None
@@ -149,21 +162,7 @@ class Link:
             self.sequencer.pass_on(message)
 
     def _learn_replay(self, announced: str) -> None:
-        """A sensor names a port, never another host."""
-        ours, theirs = tcp_address(self.endpoint), tcp_address(announced)
-        endpoint = None
-        if ours and theirs and theirs.port.isdecimal() and int(theirs.port[:6]) < 65_536:
-            endpoint = str(ours._replace(port=theirs.port))
-        elif not ours:  # the daemon's own folder may be mounted elsewhere for us
-            beside = Path(self.endpoint.removeprefix("ipc://")).with_name("replay.sock")
-            is_local = self.endpoint.endswith("/stream.sock") and beside.exists()
-            endpoint = (
-                f"ipc://{beside}"
-                if is_local
-                else announced
-                if announced.startswith("ipc://")
-                else None
-            )
+        endpoint = _replay_endpoint(self.endpoint, announced)
         if endpoint != self._replay_endpoint:
             self._hang_up()
             self._replay_endpoint, self._next_request = endpoint, 0
@@ -211,9 +210,8 @@ class Link:
             socket.connect(endpoint)
         except zmq.ZMQError as error:
             socket.close()
-            raise ProtocolError(
-                f"{endpoint}: cannot connect: {zmq.strerror(error.errno or 0)}"
-            ) from None
+            cause = zmq.strerror(error.errno or 0)
+            raise ProtocolError(f"{endpoint}: cannot connect: {cause}") from None
         return socket
 
     def _hang_up(self) -> None:

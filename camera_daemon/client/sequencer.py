@@ -34,6 +34,8 @@ class Sequencer:
         self._queued = {topic: self.cursor.seq.get(topic, 0) for topic in topics}
         self._newest = dict(self._queued)
         self._held: dict[str, dict[int, Message]] = {topic: {} for topic in topics}
+        self._behind: dict[str, int] = {}
+        """Where a run began, if before our place. A replay says whether the journal went back."""
         self._unverified: deque[Message] = deque(maxlen=MOST_HELD)
         self._ready: deque[tuple[Message | Gap, str, str | None, int]] = deque()
 
@@ -74,35 +76,48 @@ class Sequencer:
         self._unverified.clear()
         if health.journal.id != self._journal:
             self._change_journal(health, early)
+        for topic, position in self._queued.items():
+            last = health.journal.last.get(topic, 0)
+            self._newest[topic] = max(self._newest[topic], last)
+            if last < position and health.run != self._run:
+                self._behind[topic] = last
         self._run = health.run
-        for topic in self._queued:
-            self._newest[topic] = max(self._newest[topic], health.journal.last.get(topic, 0))
         for message in early:
             self.live(message)
 
     def _change_journal(self, health: HealthMessage, early: list[Message]) -> None:
         had_one, self._journal = bool(self._journal), health.journal.id
-        for topic, position in self._queued.items():
+        for topic in self._queued:
             if had_one:
-                self._ready.append(
-                    (Gap(topic, position + 1, None, "journal_lost"), self._journal, topic, 0)
-                )
+                self._declare_lost(topic, 0)
             starts = [message.seq - 1 for message in early if message.topic == topic]
             now = min([*starts, health.journal.last.get(topic, 0)])
-            self._queued[topic] = self._newest[topic] = now if self._from_now else 0
-            self._held[topic].clear()
+            self._begin_after(topic, now if self._from_now else 0)
         self._from_now = False
+
+    def _declare_lost(self, topic: str, new_position: int) -> None:
+        self._queue(Gap(topic, self._queued[topic] + 1, None, "journal_lost"), topic, new_position)
+
+    def _begin_after(self, topic: str, seq: int) -> None:
+        self._queued[topic] = self._newest[topic] = seq
+        self._held[topic].clear()
+        self._behind.pop(topic, None)
 
     def wanted(self) -> ReplayRequest | None:
         """Counts first: they are few, and matter most."""
         for topic in ("count", "event", "trajectory"):
-            if self._newest.get(topic, 0) > self._queued.get(topic, 0):
+            if topic in self._behind or self._newest.get(topic, 0) > self._queued.get(topic, 0):
                 return ReplayRequest(topic, self._queued[topic])
         return None
 
     def replayed(self, reply: Replay, decode: Callable[[str, bytes], Message | None]) -> None:
         topic = reply.topic
         if reply.journal != self._journal or reply.after > self._queued.get(topic, -1):
+            return
+        run_start = self._behind.pop(topic, None)
+        if run_start is not None and reply.last < reply.after:  # as when a backup is put back
+            self._declare_lost(topic, run_start)
+            self._begin_after(topic, run_start)
             return
         for seq, body in reply.messages:
             if seq > self._queued[topic] and (message := decode(topic, body)):
@@ -115,9 +130,9 @@ class Sequencer:
         self._release(topic)
 
     def give_up(self, topic: str) -> None:
-        self._skip(
-            topic, min(self._held[topic], default=self._newest[topic] + 1) - 1, "unreachable"
-        )
+        self._behind.pop(topic, None)
+        next_at_hand = min(self._held[topic], default=self._newest[topic] + 1)
+        self._skip(topic, next_at_hand - 1, "unreachable")
         self._release(topic)
 
     def _skip(self, topic: str, last: int, reason: Literal["expired", "unreachable"]) -> None:

@@ -52,6 +52,13 @@ def test_whatever_is_dropped_repeated_or_restarted_each_number_comes_once(seed):
     assert sequencer.caught_up
 
 
+def test_a_health_that_is_behind_the_replay_is_no_lost_journal():
+    sequencer = Sequencer(["event"], Cursor(journal="j", seq={"event": 5}))
+    sequencer.health(Health("a", JournalStatus("j", {"event": 3}, True, "")))
+    sequencer.replayed(Replay("j", "event", sequencer.wanted().after, 5, []), link.decode)
+    assert (sequencer.pop(), sequencer.caught_up) == (None, True)
+
+
 def test_without_a_cursor_a_hole_that_cannot_be_fetched_is_a_gap(state, monkeypatch):
     monkeypatch.setattr(link, "ANSWER_PATIENCE_S", 0.05)
     with outlet_in(state) as outlet, Subscriber(outlet.endpoint, ["event", "health"]) as subscriber:

@@ -63,6 +63,20 @@ def test_numbers_go_on_after_a_restart_and_a_cursor_file_resumes(state):
             assert fetch(outlet, "event", state / "mine.cursor") == numbers
 
 
+def test_a_subscriber_is_told_of_a_journal_that_was_put_back_and_goes_on(state):
+    with outlet_in(state) as outlet:
+        record(outlet, crossing(1), crossing(2))
+        ahead = Cursor(journal=outlet.store.id, seq={"event": 500})
+        with Subscriber(outlet.endpoint, ["event"], ahead) as subscriber:
+
+            def next_item():
+                return eventually(lambda: say_health(outlet) or subscriber.receive(0.02), 5)
+
+            assert next_item() == Gap("event", 501, None, "journal_lost")
+            record(outlet, crossing(3))
+            assert (next_item().seq, subscriber.cursor.seq) == (3, {"event": 3})
+
+
 def test_records_expire_after_three_days_and_counts_after_400(state, monkeypatch):
     with outlet_in(state) as outlet:
         record(outlet, crossing(1), crossing(2), count())
