@@ -28,11 +28,12 @@ class Destination:
     @property
     def name(self) -> str:
         """In logs and metrics. The cursors belong to it, so a cluster may gain nodes."""
-        return self.url(self.servers[0])
+        return self.urls[0]
 
-    def url(self, server: tuple[str, int]) -> str:
-        host, port = server
-        return f"{self.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+    @property
+    def urls(self) -> list[str]:
+        hosts = ((f"[{host}]" if ":" in host else host, port) for host, port in self.servers)
+        return [f"{self.scheme}://{host}:{port}" for host, port in hosts]
 
 
 def _server(text: str, scheme: str) -> tuple[str, int]:

@@ -16,7 +16,8 @@ PEOPLE = {"unit_of_measurement": "people", "state_class": "measurement"}
 TOTAL = PEOPLE | {"state_class": "total_increasing"}  # a fall is read as the daemon's restart
 DIAGNOSTIC = {"entity_category": "diagnostic"}
 CONDITION = {"device_class": "enum", "options": get_args(Condition)}
-PROBLEM = {"device_class": "problem", "payload_on": "True", "payload_off": "False"}
+BINARY = {"payload_on": "True", "payload_off": "False"}
+PROBLEM = BINARY | {"device_class": "problem"}
 SECONDS = {"device_class": "duration", "unit_of_measurement": "s", "state_class": "measurement"}
 RATE = {"unit_of_measurement": "fps", "state_class": "measurement", "enabled_by_default": False}
 
@@ -50,9 +51,8 @@ def _entities(health: HealthMessage) -> Iterator[Entity]:
             yield Entity(f"{way}-{_token(name)}", f"{name} {way}", place, TOTAL)
     for name, zone in islice(health.zones.items(), MOST_SHAPES):
         key, place = _token(name), f"['zones'][{_literal(name)}]"
-        crowded = {"payload_on": "True", "payload_off": "False"}
         yield Entity(f"zone-{key}", f"{name} occupancy", f"{place}['occupancy']", PEOPLE, True)
-        yield Entity(f"crowded-{key}", f"{name} crowded", f"{place}['crowded']", crowded, True)
+        yield Entity(f"crowded-{key}", f"{name} crowded", f"{place}['crowded']", BINARY, True)
         if zone.wait_s is not None:
             yield Entity(f"wait-{key}", f"{name} wait", f"{place}['wait_s']", SECONDS, True)
     for name in islice(health.rooms, MOST_SHAPES):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import socket
 from collections import defaultdict, deque
@@ -10,11 +11,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from camera_daemon.files import InPlaceFile
 from camera_daemon.forwarding.broker import Connection
 from camera_daemon.forwarding.destination import Destination
 from camera_daemon.forwarding.discovery import Discovery
 from camera_daemon.forwarding.parcels import level
-from camera_daemon.forwarding.route import Route, digest
+from camera_daemon.forwarding.route import Route
 from camera_daemon.forwarding.sensors import Sensor, check_sensors, make_room
 from camera_daemon.forwarding.watcher import SILENCE_S, Watcher
 from camera_daemon.messages import JOURNALLED
@@ -34,51 +36,59 @@ class Plan:
     discovery_prefix: str
 
 
+def _own_name(state: Path) -> str:
+    """A broker drops a client when another takes its name, and devices may share a host name."""
+    file = InPlaceFile(state / "forward.id")
+    if not file.read():
+        file.write(os.urandom(4).hex().encode())
+    return f"{level(socket.gethostname())}-{level(file.read().decode(errors='replace'))}"
+
+
 def _connector(destination: Destination, plan: Plan) -> Callable[[], Connection]:
     """Each library is imported only for those who use it."""
     if destination.is_mqtt:
         from camera_daemon.forwarding.mqtt import MqttConnection
 
-        name = f"{level(socket.gethostname())}-{digest(str(plan.state.resolve()))[:8]}"
-        return partial(MqttConnection, destination, name, Discovery(plan.discovery_prefix))
+        discovery = Discovery(plan.discovery_prefix)
+        return partial(MqttConnection, destination, _own_name(plan.state), discovery)
     from camera_daemon.forwarding.jetstream import JetStreamConnection
 
-    return partial(
-        JetStreamConnection, destination, deque(map(destination.url, destination.servers))
-    )
+    return partial(JetStreamConnection, destination, deque(destination.urls))
+
+
+def _faults(watchers: Sequence[Watcher]) -> set[str]:
+    """Sensors that are silent, or share a name."""
+    faults, named = set(), defaultdict(list)
+    for watcher in watchers:
+        if watcher.health and watcher.is_up:
+            named[level(watcher.health.sensor, "_.")].append(watcher.sensor.endpoint)
+        else:
+            faults.add(f"{watcher.sensor.endpoint}: silent; check the sensor and the keys")
+    return faults | {
+        f"{' and '.join(endpoints[:3])} are each called {name}; set `sensor` on them"
+        for name, endpoints in named.items()
+        if len(endpoints) > 1
+    }
+
+
+def _log_catching_up(watchers: Sequence[Watcher], route: Route) -> None:
+    late = [each for each in watchers if each.is_up and each.lag_s(route) > SILENCE_S / 2]
+    left = sum(each.backlog(route, each.health.journal) for each in late if each.health)
+    if left:
+        sensors = late[0].sensor.endpoint + f" and {len(late) - 1} more" * (len(late) > 1)
+        log.info("%s: %s messages to catch up, from %s", route.name, f"{left:,}", sensors)
 
 
 async def _report(watchers: Sequence[Watcher], routes: Sequence[Route]) -> None:
-    """Logs the sensors that fall silent or share a name, and the progress of a long catch-up."""
-    said: set[str] = set()
+    faults: set[str] = set()
     while True:
         await asyncio.sleep(SILENCE_S)
-        faults, named = set(), defaultdict(list)
-        for watcher in watchers:
-            if watcher.health and watcher.is_up:
-                named[level(watcher.health.sensor, "_.")].append(watcher.sensor.endpoint)
-            else:
-                faults.add(f"{watcher.sensor.endpoint}: silent; check the sensor and the keys")
-        faults |= {
-            f"{' and '.join(endpoints[:3])} are each called {name}; set `sensor` on them"
-            for name, endpoints in named.items()
-            if len(endpoints) > 1
-        }
+        said, faults = faults, _faults(watchers)
         for fault in sorted(faults - said):
             log.warning("%s", fault)
-        said = faults
-        for route in (route for route in routes if route.is_up):
-            late = [each for each in watchers if each.is_up and each.lag_s(route) > SILENCE_S / 2]
-            if left := sum(
-                each.backlog(route, each.health.journal) for each in late if each.health
-            ):
-                log.info(
-                    "%s: %s messages to catch up, from %s%s",
-                    route.name,
-                    f"{left:,}",
-                    late[0].sensor.endpoint,
-                    f" and {len(late) - 1} more" * (len(late) > 1),
-                )
+        for route in routes:
+            if route.is_up:
+                _log_catching_up(watchers, route)
 
 
 async def _run(watchers: Sequence[Watcher], routes: Sequence[Route]) -> None:

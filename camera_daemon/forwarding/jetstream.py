@@ -71,8 +71,10 @@ class JetStreamConnection(Connection):
         self.fault = ""
         announced = (server.geturl() for server in self._client.discovered_servers)
         self._servers.extendleft([url for url in announced if url not in self._servers])
-        self.most_bytes = min(self._client.max_payload, self.most_bytes)
-        self.mark = (await self._stream()).state.last_seq + 1
+        stream = await self._stream()
+        limits = self.most_bytes, self._client.max_payload, stream.config.max_msg_size or -1
+        self.most_bytes = min(limit for limit in limits if limit > 0)
+        self.mark = stream.state.last_seq + 1
         await self._client.subscribe(f"{self._inbox}.*", cb=self._on_ack)
 
     async def _stream(self) -> StreamInfo:
@@ -98,9 +100,8 @@ class JetStreamConnection(Connection):
 
     async def _on_ack(self, reply: Msg) -> None:
         if not reply.data:
-            self.fail(
-                f"the stream {STREAM} has no leader, or does not take the subjects camera.*.*"
-            )
+            subjects = "the subjects camera.*.*"
+            self.fail(f"the stream {STREAM} has no leader, or does not take {subjects}")
             return
         sent = self.unacknowledged.pop(int(reply.subject.rpartition(".")[2]), None)
         if sent and sent.receipt:

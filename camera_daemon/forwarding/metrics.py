@@ -31,6 +31,11 @@ FAMILIES = {
 Sample = tuple[str, dict[str, str], float]
 
 
+def _family(name: str, meaning: str) -> Metric:
+    kind = "counter" if name.endswith("_total") else "gauge"
+    return Metric(f"camera_{name.removesuffix('_total')}", meaning, kind)
+
+
 def _of_health(health: HealthMessage) -> Iterator[Sample]:
     yield "frame_rate", {}, health.frame_rate
     yield "dropped_frames_total", {}, health.drops
@@ -76,14 +81,7 @@ class Fleet(Collector):
                 yield name, who | labels, value
 
     def collect(self) -> list[Metric]:
-        families = {
-            name: Metric(
-                f"camera_{name.removesuffix('_total')}",
-                meaning,
-                "counter" if name.endswith("_total") else "gauge",
-            )
-            for name, meaning in FAMILIES.items()
-        }
+        families = {name: _family(name, meaning) for name, meaning in FAMILIES.items()}
         for name, labels, value in self._samples():
             families[name].add_sample(f"camera_{name}", labels, float(value))
         return list(families.values())

@@ -37,14 +37,11 @@ class Parcel(NamedTuple):
 @lru_cache(maxsize=1 << 14)
 def escaped(name: str, kept: str = "", mark: str = "%") -> str:
     """One level of a topic or subject, whatever the name holds."""
-    return (
-        re.sub(
-            f"[^A-Za-z0-9{kept}-]",
-            lambda found: "".join(f"{mark}{byte:02X}" for byte in found[0].encode()),
-            name,
-        )
-        or mark
-    )
+
+    def in_hex(found: re.Match[str]) -> str:
+        return "".join(f"{mark}{byte:02X}" for byte in found[0].encode())
+
+    return re.sub(f"[^A-Za-z0-9{kept}-]", in_hex, name) or mark
 
 
 def level(name: str, kept: str = "_") -> str:

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NoReturn
@@ -18,10 +18,19 @@ from camera_daemon.forwarding.tap import Tap
 from camera_daemon.forwarding.turns import Turns
 
 RETRY_S, SENSOR_RETRY_S = 1.0, 3.0
+CANCEL_PERIOD_S = 0.02
 
 
-def digest(text: str) -> str:
+def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
+
+
+async def _cancel(tasks: Collection[asyncio.Task[NoReturn]]) -> None:
+    """Again and again: nats-py swallows a cancellation while it waits for room to write."""
+    while tasks:
+        for task in tasks:
+            task.cancel()
+        _, tasks = await asyncio.wait(tasks, timeout=CANCEL_PERIOD_S)
 
 
 class Courier:
@@ -29,7 +38,7 @@ class Courier:
 
     def __init__(self, sensor: Sensor, topics: Sequence[str], to: str, state: Path) -> None:
         self._sensor, self._topics = sensor, topics
-        self._file = CursorFile(state / f"{digest(f'{to} {sensor.endpoint}')}.cursor")
+        self._file = CursorFile(state / f"{_digest(f'{to} {sensor.endpoint}')}.cursor")
         self.cursor = self._file.load()
         """What the broker has acknowledged. Its `mark` is a place in the broker's log."""
         self.gaps = 0
@@ -58,11 +67,15 @@ class Courier:
             if stored is None:
                 stored = await connection.stored_after(name, self.cursor.mark)
             packed = (pack(item, name, journal, connection.most_bytes) for item, journal in batch)
-            parcels = [parcel for parcel in packed if parcel and parcel.id not in stored]
-            mark = await connection.deliver(parcels)
-            self._note_gaps(parcels)
+            parcels = [parcel for parcel in packed if parcel]
+            unsent = [parcel for parcel in parcels if parcel.id not in stored]
+            mark = await connection.deliver(unsent)
+            self._note_gaps(unsent)
+            stored = set() if tap.caught_up else stored - {parcel.id for parcel in parcels}
+            if stored or not mark:  # they must be found again after the next failure
+                mark = self.cursor.mark
             if any(item.topic not in ("health", "frame") for item, _ in batch):
-                self._save(tap.cursor, mark or self.cursor.mark)
+                self._save(tap.cursor, mark)
 
     def _save(self, cursor: Cursor, mark: int) -> None:
         self.cursor, cursor.mark = cursor, mark
@@ -72,9 +85,8 @@ class Courier:
         for gap, _, _ in parcels:
             if isinstance(gap, GapMessage):
                 self.gaps += 1
-                self._gap_complaints.add(
-                    f"gap: {gap.of} {gap.first} to {gap.last or '?'}, {gap.reason}"
-                )
+                numbers = f"{gap.first} to {gap.last or '?'}"
+                self._gap_complaints.add(f"gap: {gap.of} {numbers}, {gap.reason}")
 
 
 class Route:
@@ -108,12 +120,9 @@ class Route:
             await connection.open()
         self.is_up, turns = True, Turns()
         self._complaints.add("connected", logging.INFO)
-        tasks = [
-            asyncio.create_task(each.run(connection, turns)) for each in self.couriers.values()
-        ]
+        jobs = (courier.run(connection, turns) for courier in self.couriers.values())
+        tasks = [asyncio.create_task(job) for job in jobs]
         try:
             await connection.watch()
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            await _cancel(tasks)

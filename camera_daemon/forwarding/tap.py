@@ -50,6 +50,10 @@ class Tap:
         """Just after the last batch."""
         return self._sequencer.cursor.copy()
 
+    @property
+    def caught_up(self) -> bool:
+        return self._sequencer.caught_up
+
     async def batch(self) -> list[tuple[Message | Gap, str]]:
         """Each with its journal's id."""
         items: list[tuple[Message | Gap, str]] = []
@@ -102,9 +106,8 @@ class Tap:
         is_behind = self._sequencer.missing > 0
         if not is_behind:
             self._asked_at = None
-        if self._news in self._turns.holders and (
-            not is_behind or time.monotonic() > self._asked_when + IDLE_TURN_S
-        ):
+        is_idle = not is_behind or time.monotonic() > self._asked_when + IDLE_TURN_S
+        if is_idle and self._news in self._turns.holders:
             self._turns.end(self._news)
         replay = self._link.sockets[1:] if is_behind else []
         if any(_has_input(socket) for socket in (self._stream, *replay)):

@@ -2,6 +2,7 @@ import json
 import random
 import re
 import resource
+import shutil
 import signal
 import ssl
 import subprocess
@@ -12,7 +13,7 @@ from pathlib import Path
 import jinja2
 import pytest
 import zmq
-from brokers import metric, mosquitto, nats_server, scrape, stored
+from brokers import metric, mosquitto, nats_server, scrape, stored, with_jetstream
 from helpers import ROOT, eventually, free_port, program
 
 from camera_daemon.forwarding.parcels import level
@@ -144,6 +145,40 @@ def test_a_refused_message_holds_back_its_own_sensor_only(
     rules.write_text("topic #\n")
     broker.process.send_signal(signal.SIGHUP)
     eventually(lambda: listener.numbers("camera/barred/event") == [1, 2, 3])
+
+
+def test_a_brokers_own_size_limit_makes_a_gap(start, sensor, forward, listen, tmp_path):
+    async def create(streams):
+        return await streams.add_stream(name="CAMERA", subjects=["camera.>"], max_msg_size=9000)
+
+    broker = mosquitto(start, tmp_path, "allow_anonymous true\nmax_packet_size 9000").start()
+    server, listener = nats_server(start, tmp_path).start(), listen(broker)
+    eventually(lambda: with_jetstream(server.port, create))
+    door = sensor().cross(1).cross(1, "x" * 10_000).cross(1)
+    forward("--from", door.endpoint, *to(broker), "--to", f"nats://127.0.0.1:{server.port}")
+    [gap] = eventually(lambda: listener.messages("camera/door-1/gap"))
+    assert (gap["first"], gap["reason"]) == (2, "too_large")
+    assert eventually(lambda: dict(stored(server.port)).get("camera.door-1.gap")) == gap
+
+
+def test_forwarders_on_cloned_devices_do_not_share_a_session(
+    broker, sensor, forward, listen, tmp_path
+):
+    door, listener = sensor(), listen(broker)
+
+    def statuses():
+        return [bodies for topic, bodies in list(listener.bodies.items()) if "/status" in topic]
+
+    def run_once(starts):
+        forwarder = forward("--from", door.endpoint, *to(broker))
+        eventually(lambda: sum(each.count(b"online") for each in statuses()) == starts)
+        forwarder.kill()
+        forwarder.wait()
+        return len(statuses())
+
+    assert (run_once(1), run_once(2)) == (1, 1)
+    shutil.rmtree(tmp_path / "cursors")  # another device, with the same name and paths
+    assert run_once(3) == 2
 
 
 def test_more_sensors_than_the_default_limits_allow(broker, sensor, forward, listen, tmp_path):

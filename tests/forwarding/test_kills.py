@@ -16,8 +16,10 @@ from brokers import (
     with_jetstream,
 )
 from helpers import PATIENCE_S, eventually, free_port
+from journals import count
 
 from camera_daemon.messages import JOURNALLED
+from camera_daemon.requests import Refusal
 
 SITE = """
 sensor = "real"
@@ -63,8 +65,8 @@ def test_nothing_is_missing_or_twice_after_each_part_is_killed(
         return eventually(lambda: with_jetstream(node.port, describe))
 
     def both_advance():
-        count, heard = stream().state.messages, len(listener.numbers("camera/busy/event"))
-        eventually(lambda: stream().state.messages > count + 20)
+        before, heard = stream().state.messages, len(listener.numbers("camera/busy/event"))
+        eventually(lambda: stream().state.messages > before + 20)
         eventually(lambda: len(listener.numbers("camera/busy/event")) > heard + 20)
 
     both_advance()
@@ -72,8 +74,8 @@ def test_nothing_is_missing_or_twice_after_each_part_is_killed(
     eventually(lambda: listener.numbers("camera/real/count"))
 
     broker.kill()
-    count = stream().state.messages
-    eventually(lambda: stream().state.messages > count + 40)  # the other goes on meanwhile
+    before = stream().state.messages
+    eventually(lambda: stream().state.messages > before + 40)  # the other goes on meanwhile
     broker.start()
     both_advance()
 
@@ -126,10 +128,10 @@ def test_nothing_is_missing_or_twice_after_each_part_is_killed(
 
 
 def held(port, subject):
-    async def count(streams):
+    async def total(streams):
         return sum(((await streams.stream_info("CAMERA", subject)).state.subjects or {}).values())
 
-    return with_jetstream(port, count) or 0
+    return with_jetstream(port, total) or 0
 
 
 def test_what_a_frozen_broker_never_acknowledged_is_sent_again(
@@ -154,13 +156,13 @@ def test_what_a_frozen_broker_never_acknowledged_is_sent_again(
 
 
 def test_jetstream_holds_nothing_twice_even_when_it_has_forgotten_the_ids(
-    start, sensor, forward, tmp_path
+    start, sensor, forward, tmp_path, monkeypatch
 ):
     server, door = nats_server(start, tmp_path).start(), sensor().cross(10)
 
     async def create(streams):
         return await streams.add_stream(
-            name="CAMERA", subjects=["camera.*.event"], duplicate_window=0.1
+            name="CAMERA", subjects=["camera.*.event", "camera.*.count"], duplicate_window=0.1
         )
 
     eventually(lambda: with_jetstream(server.port, create))
@@ -174,11 +176,24 @@ def test_jetstream_holds_nothing_twice_even_when_it_has_forgotten_the_ids(
     forwarder.kill()
     forwarder.wait()
     cursor.write_text(earlier)  # as if it had died before the acknowledgements came
+    door.outlet.recorder.add([count(0)])
+    eventually(lambda: door.outlet.recorder.published["count"])
+    with monkeypatch.context() as patch:  # and again, when only something new had been sent
+
+        def counts_only(request):
+            is_count = request.topic == "count"
+            return door.outlet.store.replay(request) if is_count else Refusal("", "busy")
+
+        patch.setattr(door.outlet.workers[1], "_handle", counts_only)
+        forwarder = forward(*options)
+        eventually(lambda: '"count":1' in cursor.read_text())
+        forwarder.kill()
+        forwarder.wait()
     time.sleep(0.5)
     door.cross(1)
     forward(*options)
-    eventually(lambda: stored(server.port, 21)[-1][1]["seq"] == 21)
-    assert [message["seq"] for _, message in stored(server.port)] == list(range(1, 22))
+    eventually(lambda: stored(server.port, 22)[-1][1]["seq"] == 21)
+    assert [message["seq"] for _, message in stored(server.port)] == [*range(1, 21), 1, 21]
 
 
 def test_a_lost_journal_is_a_gap_and_its_numbers_are_not_taken_for_repeats(
@@ -197,3 +212,21 @@ def test_a_lost_journal_is_a_gap_and_its_numbers_are_not_taken_for_repeats(
     assert gap.items() <= messages[3].items()
     eventually(lambda: metric(port, "camera_forward_gaps_total") == 1)
     assert "gap: event 4 to ?, journal_lost" in log()
+
+
+def test_a_broker_that_freezes_under_a_large_batch_is_found_again(
+    start, sensor, forward, log, tmp_path
+):
+    server, door = nats_server(start, tmp_path).start(), sensor().cross(1)
+    others = [sensor(f"other-{number}").cross(1) for number in range(3)]
+    endpoints = (each.endpoint for each in (door, *others))
+    forward("--from", *endpoints, "--to", f"nats://127.0.0.1:{server.port}")
+    stored(server.port, 4)
+    server.process.send_signal(signal.SIGSTOP)
+    door.cross(1)  # a small one first, since a large one is waited for longer
+    eventually(lambda: door.outlet.recorder.published["event"] == 2)
+    for each in others:
+        each.cross(7, "x" * 500_000)
+    eventually(lambda: "no acknowledgement" in log())
+    server.process.send_signal(signal.SIGCONT)
+    assert len(stored(server.port, 26)) == 26
