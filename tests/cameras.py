@@ -132,10 +132,9 @@ class _MjpegHandler(http.server.BaseHTTPRequestHandler):
         self.send_header("Location", camera.redirect or "")
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         self.end_headers()
+        jpegs = itertools.islice(itertools.cycle(camera.jpegs), camera.limit)
         with contextlib.suppress(OSError):
-            for number, jpeg in enumerate(
-                itertools.islice(itertools.cycle(camera.jpegs), camera.limit)
-            ):
+            for number, jpeg in enumerate(jpegs):
                 time.sleep(max(start + number / camera.rate - time.monotonic(), 0))
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
                 self.wfile.write(head.encode() + jpeg + b"\r\n")

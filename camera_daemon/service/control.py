@@ -41,12 +41,10 @@ class Control:
         old = self._daemon.sensor.config
         try:
             config = load_config(self._config_path, self._overrides)
-            if fixed := [
-                key for key in FIXED_AT_START if getattr(config, key) != getattr(old, key)
-            ]:
-                refusal = Refusal(
-                    f"{', '.join(fixed)}: changes only with a restart", "needs_restart"
-                )
+            fixed = [key for key in FIXED_AT_START if getattr(config, key) != getattr(old, key)]
+            if fixed:
+                cause = f"{', '.join(fixed)}: changes only with a restart"
+                refusal = Refusal(cause, "needs_restart")
             elif not config.source:
                 refusal = Refusal("source: not set")
             else:

@@ -20,6 +20,7 @@ from camera_daemon.service.sensor import Sensor
 from camera_daemon.settings import Config
 from camera_daemon.sources.feed import Arrival, Feed
 from camera_daemon.stream.outlet import Outlet
+from camera_daemon.types import EndReason
 
 NAP_S = 0.05
 HURRYING_LAG_S = 0.04
@@ -59,17 +60,19 @@ class Daemon:
         finally:
             notify("STOPPING=1")
             self._tick()
-            ended = self._state == "ended"
-            self.sensor.finish(
-                "stopped" if not ended else "source_lost" if self.feed.failure else "source_ended"
-            )
+            self.sensor.finish(self._end_reason())
             self.outlet.recorder.add(*self.sensor.drain())
             self.outlet.recorder.finish()
-            self._report("ended" if ended else "stopped")
+            self._report("ended" if self._state == "ended" else "stopped")
             self._save_scene(self.sensor.pipeline.scene)
             self.feed.stop()
         if self.feed.failure:
             raise self.feed.failure
+
+    def _end_reason(self) -> EndReason:
+        if self._state != "ended":
+            return "stopped"
+        return "source_lost" if self.feed.failure else "source_ended"
 
     def reconfigure(self, config: Config) -> None:
         """An error leaves everything as it was."""
@@ -132,10 +135,8 @@ class Daemon:
         return self._state != before
 
     def _report(self, state: SourceState) -> None:
-        journal = self.outlet.journal_status()
-        self.last_health = self.health.report(
-            time.monotonic(), self.sensor, state, self.feed.drops, journal
-        )
+        now, journal = time.monotonic(), self.outlet.journal_status()
+        self.last_health = self.health.report(now, self.sensor, state, self.feed.drops, journal)
         self.outlet.publisher.publish(self.last_health)
         if not self.last_health.is_last:
             for worker in self.outlet.workers:

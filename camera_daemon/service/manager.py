@@ -11,11 +11,9 @@ NAME = "camera-daemon"
 def start_logging() -> None:
     handler: logging.Handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{NAME}: %(message)s"))
-    error_stream = os.fstat(2)
-    if (
-        is_supervised()
-        and os.environ.get("JOURNAL_STREAM") == f"{error_stream.st_dev}:{error_stream.st_ino}"
-    ):
+    errors = os.fstat(2)
+    is_journal = os.environ.get("JOURNAL_STREAM") == f"{errors.st_dev}:{errors.st_ino}"
+    if is_supervised() and is_journal:
         from systemd.journal import JournalHandler
 
         handler = JournalHandler(SYSLOG_IDENTIFIER=NAME)

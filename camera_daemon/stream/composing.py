@@ -29,9 +29,8 @@ def tracks_now(sightings: list[Sighting], label: str, floor: Floor | None) -> li
         for track, box, velocity, seen, _ in sightings
     ]
     if floor and tracks:
-        speeds = floor.speeds(
-            _place_on_floor(tracks, floor), np.array([track.velocity for track in tracks])
-        )
+        feet = _place_on_floor(tracks, floor)
+        speeds = floor.speeds(feet, np.array([track.velocity for track in tracks]))
         for track, speed in zip(tracks, speeds.round(3).tolist(), strict=True):
             track.speed_m_s = speed if math.isfinite(speed) else None
     return tracks

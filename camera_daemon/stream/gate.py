@@ -34,9 +34,8 @@ class Gate(SocketWorker):
     def answer(self) -> None:
         version, request, _, _, _, mechanism, *credentials = self.socket.recv_multipart()
         admitted = mechanism == b"CURVE" and z85.encode(credentials[0]) in self._listed
-        self.socket.send_multipart(
-            [version, request, b"200" if admitted else b"400", b"", b"", b""]
-        )
+        status = b"200" if admitted else b"400"
+        self.socket.send_multipart([version, request, status, b"", b"", b""])
 
     def look_around(self) -> None:
         listed = set()

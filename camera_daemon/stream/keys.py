@@ -44,17 +44,13 @@ def read_key(path: Path, kind: str = "public") -> bytes:
     for line in read_text(path, 1 << 16).splitlines():
         name, _, value = line.partition("=")
         key = value.strip().strip('"').encode()
-        if (
-            name.strip() == f"{kind}-key"
-            and len(key) == KEY_LENGTH
-            and set(key) <= set(z85.Z85CHARS)
-        ):
+        is_key = len(key) == KEY_LENGTH and set(key) <= set(z85.Z85CHARS)
+        if is_key and name.strip() == f"{kind}-key":
             return key
     raise InputError(f"{path}: holds no {kind} key")
 
 
 def certificate(public: bytes, secret: bytes | None = None) -> str:
     keys = {"public": public, "secret": secret}
-    return "curve\n" + "".join(
-        f'    {kind}-key = "{key.decode()}"\n' for kind, key in keys.items() if key
-    )
+    lines = (f'    {kind}-key = "{key.decode()}"\n' for kind, key in keys.items() if key)
+    return "curve\n" + "".join(lines)

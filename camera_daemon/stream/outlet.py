@@ -42,9 +42,8 @@ class Outlet:
     replay_endpoint: str
 
     def journal_status(self) -> JournalStatus:
-        return JournalStatus(
-            self.store.id, dict(self.recorder.published), self.store.writable, self.replay_endpoint
-        )
+        last = dict(self.recorder.published)
+        return JournalStatus(self.store.id, last, self.store.writable, self.replay_endpoint)
 
 
 def network_address(config: Config) -> TcpAddress | None:
@@ -61,6 +60,10 @@ def network_address(config: Config) -> TcpAddress | None:
 def needs_keys(config: Config) -> bool:
     address = network_address(config)
     return bool(address and (config.encrypt or not address.is_loopback))
+
+
+def _path_of(endpoint: str) -> Path:
+    return Path(endpoint.removeprefix("ipc://")).resolve()
 
 
 @contextmanager
@@ -84,13 +87,9 @@ def opening_outlet(config: Config) -> Iterator[Outlet]:
             gate.guard(replayer.socket)
         if address:
             endpoint = bind(publisher.socket, str(address))
-            replay_endpoint = bind(
-                replayer.socket, str(address._replace(port=str(config.replay_port or "*")))
-            )
-        elif (
-            config.publish
-            and (path := Path(config.publish[6:]).resolve()) != (state / "stream.sock").resolve()
-        ):
+            replay_address = address._replace(port=str(config.replay_port or "*"))
+            replay_endpoint = bind(replayer.socket, str(replay_address))
+        elif config.publish and (path := _path_of(config.publish)) != _path_of(endpoint):
             stack.enter_context(owning(Path(f"{path}.lock"), path))
             bind_ipc(publisher.socket, endpoint := config.publish, FOR_GROUP)
         recorder = Recorder(store, publisher)

@@ -72,9 +72,8 @@ def reach(outlet, stream, replay, seconds):
 
 
 def both(outlet, connect, keys):
-    return connect(zmq.SUB, outlet.endpoint, keys), connect(
-        zmq.DEALER, outlet.replay_endpoint, keys
-    )
+    stream = connect(zmq.SUB, outlet.endpoint, keys)
+    return stream, connect(zmq.DEALER, outlet.replay_endpoint, keys)
 
 
 def test_only_a_listed_key_gets_anything(outlet, connect, keys):
@@ -94,9 +93,8 @@ def test_a_revoked_client_is_cut_off_and_the_others_miss_nothing(outlet, connect
     laptop, numbers = both(outlet, connect, keys("laptop")), []
     assert reach(outlet, *laptop, 20) == (True, True)
     with Subscriber(outlet.endpoint, ["event"], Cursor(), keys("office")) as office:
-        assert list(
-            json.loads(ctl("keys", "revoke", "laptop", "--state-dir", state, "--json"))
-        ) == ["office"]
+        left = json.loads(ctl("keys", "revoke", "laptop", "--state-dir", state, "--json"))
+        assert list(left) == ["office"]
         for number in range(20):
             outlet.recorder.add([crossing(number)])
             time.sleep(0.1)
