@@ -52,18 +52,15 @@ def _details(message: Message) -> str:
         case OtherEvent():
             return message.kind
         case CountMessage():
-            lines = [
-                f"{name} {line.inward} in {line.outward} out"
-                for name, line in message.lines.items()
-            ]
+            crossed = message.lines.items()
+            lines = [f"{name} {line.inward} in {line.outward} out" for name, line in crossed]
             zones = [f"{name} {zone.entries} entries" for name, zone in message.zones.items()]
             return ", ".join([f"{message.observed:.0%} observed", *lines, *zones])
         case HealthMessage():
             state = message.source_state + (" (simulated)" if message.simulated else "")
             pace = f"{message.frame_rate:.1f} fps, {message.drops} dropped"
-            return (
-                f"{state}, {pace}, latency {message.latency_ms:.0f} ms, camera {message.condition}"
-            )
+            latency = f"latency {message.latency_ms:.0f} ms"
+            return f"{state}, {pace}, {latency}, camera {message.condition}"
 
 
 def printable(line: str) -> str:
@@ -71,10 +68,13 @@ def printable(line: str) -> str:
     return line if line.isprintable() else ascii(line)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def describe(message: Message | Gap) -> str:
     if isinstance(message, Gap):
         return f"gap: {message.of} {message.first} to {message.last or '?'}, {message.reason}"
     clock = datetime.fromtimestamp(message.time_ns / 1e9, UTC).astimezone()
-    return printable(
-        f"{clock:%Y-%m-%d %H:%M:%S} {message.sensor} {message.topic:<10} {_details(message)}"
-    )
+    heading = f"{clock:%Y-%m-%d %H:%M:%S %Z} {message.sensor} {message.topic:<10}"
+    return printable(f"{heading} {_details(message)}")

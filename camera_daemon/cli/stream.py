@@ -2,42 +2,54 @@
 
 import argparse
 import itertools
-import os
 import sys
 import time
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
-
-import msgspec
 
 from camera_daemon.cli.lines import describe
 from camera_daemon.cli.options import add_subscriber_options, daemon_endpoint, subscriber_keys
-from camera_daemon.cli.parsing import Commands, add_command, at_least
-from camera_daemon.client import Cursor, CursorFile, Gap, Subscriber
+from camera_daemon.cli.parsing import Commands, add_command, at_least, progress_bar
+from camera_daemon.client import Cursor, Gap, Subscriber
 from camera_daemon.client.control import NotRunningError, check_listening
 from camera_daemon.client.link import decode
+from camera_daemon.forwarding.sensors import parse_sensor
 from camera_daemon.messages import JOURNALLED, TOPICS, Message
-from camera_daemon.stream.endpoints import owning
+from camera_daemon.ops.message_file import appending, json_line
+from camera_daemon.ops.periods import typed_instant
 from camera_daemon.types import InputError
 
 PATIENCE_S = 10.0
 
 
 def _line(message: Message | Gap, as_json: bool) -> bytes:
-    if not as_json:
-        return describe(message).encode() + b"\n"
-    return b'{"topic":"%s",%s\n' % (message.topic.encode(), msgspec.json.encode(message)[1:])
+    return json_line(message) if as_json else describe(message).encode() + b"\n"
+
+
+def _endpoint(arguments: argparse.Namespace) -> str:
+    typed = arguments.endpoint and parse_sensor(arguments.endpoint, None).endpoint
+    endpoint = typed or daemon_endpoint(arguments, "stream")
+    if endpoint.startswith("ipc://"):
+        with suppress(NotRunningError):  # it may yet start, but a permission will not come
+            check_listening(endpoint)
+    return endpoint
+
+
+def _watched(subscriber: Subscriber, endpoint: str) -> Iterator[Message | Gap]:
+    if first := subscriber.receive(PATIENCE_S):
+        yield first
+    elif not subscriber.caught_up:
+        print(f"no answer yet from {endpoint}; does it run, and need --key?", file=sys.stderr)
+    yield from subscriber
 
 
 def _watch(arguments: argparse.Namespace) -> None:
-    endpoint = arguments.endpoint or daemon_endpoint(arguments, "stream")
-    with Subscriber(
-        endpoint, arguments.topic or TOPICS, keys=subscriber_keys(arguments)
-    ) as subscriber:
+    endpoint, topics = _endpoint(arguments), arguments.topic or TOPICS
+    with Subscriber(endpoint, topics, keys=subscriber_keys(arguments)) as subscriber:
         if sys.stderr.isatty():
             print(f"waiting for messages from {endpoint}", file=sys.stderr)
-        for message in itertools.islice(subscriber, arguments.count):
+        for message in itertools.islice(_watched(subscriber, endpoint), arguments.count):
             print(_line(message, arguments.json).decode(), end="", flush=True)
 
 
@@ -53,8 +65,15 @@ def _fetched(subscriber: Subscriber, follow: bool) -> Iterator[Message | Gap]:
             )
 
 
-def _is_wanted(message: Message | Gap, since: datetime | None) -> bool:
-    return not since or isinstance(message, Gap) or message.time_ns >= since.timestamp() * 1e9
+def _since_ns(text: str) -> int:
+    try:
+        return typed_instant(text, None, time.time()) * 10**9
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{text!r} {error}") from None
+
+
+def _is_wanted(message: Message | Gap, since_ns: int) -> bool:
+    return isinstance(message, Gap) or message.time_ns >= since_ns
 
 
 def _print_from_disk(arguments: argparse.Namespace, state: Path) -> None:
@@ -67,30 +86,34 @@ def _print_from_disk(arguments: argparse.Namespace, state: Path) -> None:
                     sys.stdout.buffer.write(_line(message, arguments.json))
 
 
+def _replayer(arguments: argparse.Namespace, endpoint: str, cursor: Cursor | Path) -> Subscriber:
+    return Subscriber(endpoint, arguments.topic or JOURNALLED, cursor, subscriber_keys(arguments))
+
+
+def _print_fetched(arguments: argparse.Namespace, endpoint: str) -> None:
+    with _replayer(arguments, endpoint, arguments.cursor or Cursor()) as subscriber:
+        for message in _fetched(subscriber, arguments.follow):
+            if _is_wanted(message, arguments.since):
+                sys.stdout.buffer.write(_line(message, arguments.json))
+            if arguments.cursor or subscriber.caught_up:
+                sys.stdout.buffer.flush()
+
+
 def _append(arguments: argparse.Namespace, endpoint: str) -> None:
-    """The cursor holds the file's length, so a line that was written but not noted is undone."""
-    with owning(arguments.out, arguments.out), arguments.out.open("ab", buffering=0) as out:
-        place = CursorFile(cursor_path := Path(f"{arguments.out}.cursor"))
-        cursor = place.load()
-        with arguments.out.open("rb") as written:
-            written.seek(cursor.mark)
-            if cursor_path.stat().st_size and written.readline() and not written.read(1):
-                out.truncate(cursor.mark)
-        cursor.mark = out.seek(0, os.SEEK_END)
-        place.save(cursor)
-        with Subscriber(
-            endpoint, arguments.topic or JOURNALLED, cursor, subscriber_keys(arguments)
-        ) as subscriber:
-            for message in _fetched(subscriber, arguments.follow):
-                if _is_wanted(message, arguments.since):
-                    line = _line(message, as_json=True)
-                    if out.write(line) < len(line):
-                        raise InputError(f"{arguments.out}: the disk is full")
-                place.save(msgspec.structs.replace(subscriber.cursor, mark=out.tell()))
+    with ExitStack() as stack:
+        file = stack.enter_context(appending(arguments.out))
+        subscriber = stack.enter_context(_replayer(arguments, endpoint, file.start))
+        messages: Iterable[Message | Gap] = _fetched(subscriber, arguments.follow)
+        if not arguments.follow:
+            messages = stack.enter_context(progress_bar()).track(messages, description="fetching")
+        for message in messages:
+            if _is_wanted(message, arguments.since):
+                file.add(message)
+            file.note(subscriber.cursor)
 
 
 def _replay(arguments: argparse.Namespace) -> None:
-    endpoint = arguments.endpoint or daemon_endpoint(arguments, "stream")
+    endpoint = _endpoint(arguments)
     if endpoint.startswith("ipc://") and not arguments.follow:
         try:
             check_listening(endpoint)
@@ -101,16 +124,8 @@ def _replay(arguments: argparse.Namespace) -> None:
             return
     if arguments.out:
         _append(arguments, endpoint)
-        return
-    cursor, out = arguments.cursor or Cursor(), sys.stdout.buffer
-    with Subscriber(
-        endpoint, arguments.topic or JOURNALLED, cursor, subscriber_keys(arguments)
-    ) as subscriber:
-        for message in _fetched(subscriber, arguments.follow):
-            if _is_wanted(message, arguments.since):
-                out.write(_line(message, arguments.json))
-            if arguments.cursor or subscriber.caught_up:
-                out.flush()
+    else:
+        _print_fetched(arguments, endpoint)
 
 
 def register(commands: Commands) -> None:
@@ -139,9 +154,10 @@ def register(commands: Commands) -> None:
     )
     replay.add_argument(
         "--since",
-        type=datetime.fromisoformat,
+        type=_since_ns,
+        default=0,
         metavar="TIME",
-        help="such as 2030-05-17T08:00; local without an offset",
+        help="2030-05-17T08:00, a date, today or yesterday; in this computer's time zone",
     )
     replay.add_argument("--follow", action="store_true", help="go on with the live messages")
     place = replay.add_mutually_exclusive_group()

@@ -21,6 +21,9 @@ KEYS: dict[str, Callable[[datetime], Hashable]] = {
 INTERVALS = (*STEPS_S, *KEYS)
 MOST_INTERVALS, MOST_DAYS = 100_000, 3660
 DAYS_AGO = {"today": 0, "yesterday": 1}
+DATE = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
+CLOCK = r"(\d\d?)(:\d\d(?::\d\d(?:\.0+)?)?)"
+OFFSET = r"(Z|[-+][\d:]+)"
 Zone = tzinfo | None
 """None is the system's."""
 
@@ -41,12 +44,9 @@ def _midnight(day: date, zone: Zone) -> int:
 
 def parse_time(text: str, zone: Zone, is_end: bool = False) -> int:
     """A date alone stands for the whole day. Raises ValueError with the cause."""
-    shape = (
-        r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]+(\d\d?)(:\d\d(?::\d\d(?:\.0+)?)?) ?(Z|[-+][\d:]+)?)?"
-    )
     # With slashes, a year at the end could follow either the day or the month.
     text = re.sub(r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1", text.strip().upper())
-    if not (found := re.fullmatch(shape, text)):
+    if not (found := re.fullmatch(f"{DATE}(?:[T ]+{CLOCK} ?{OFFSET}?)?", text)):
         raise ValueError("is not a time like 2026-03-29 14:00")
     year, month, day, hour, rest, offset = found.groups("")
     if not 1970 <= int(year) <= 2200:
@@ -72,21 +72,25 @@ def parse_time(text: str, zone: Zone, is_end: bool = False) -> int:
     return first
 
 
+def typed_instant(text: str, zone: Zone, now: float, is_end: bool = False) -> int:
+    """As `parse_time`, and also `today` and `yesterday`."""
+    if (ago := DAYS_AGO.get(text.lower())) is not None:
+        text = str(local(int(now), zone).date() - timedelta(ago))
+    return parse_time(text, zone, is_end)
+
+
 def period_of(first: str | None, last: str | None, zone: Zone, now: float) -> Period:
     """By default from the start of the last day, and until the end of the present quarter."""
 
     def instant(option: str, text: str, is_end: bool) -> int:
-        if (ago := DAYS_AGO.get(text.lower())) is not None:
-            text = str(local(int(now), zone).date() - timedelta(ago))
         try:
-            return parse_time(text, zone, is_end)
+            return typed_instant(text, zone, now, is_end)
         except ValueError as error:
             raise InputError(f"{option}: {text!r} {error}") from None
 
     end = instant("--to", last, True) if last else (int(now) // QUARTER_S + 1) * QUARTER_S
-    start = (
-        instant("--from", first, False) if first else _midnight(local(end - 1, zone).date(), zone)
-    )
+    last_day = local(end - 1, zone).date()
+    start = instant("--from", first, False) if first else _midnight(last_day, zone)
     if start >= end:
         raise InputError(f"--from must be before {'--to' if last else 'the present'}")
     if end - start > 86_400 * MOST_DAYS:
