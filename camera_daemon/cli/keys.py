@@ -4,22 +4,23 @@ import argparse
 import json
 from pathlib import Path
 
-from camera_daemon.cli.options import add_daemon_options, daemon_config
+from camera_daemon.cli.options import add_daemon_options, daemon_endpoint
 from camera_daemon.cli.parsing import Commands, add_command
-from camera_daemon.config import state_dir
 from camera_daemon.ops import keys
 from camera_daemon.stream.keys import KeyFolder
 
 
 def _folder(arguments: argparse.Namespace) -> KeyFolder:
-    return KeyFolder(state_dir(daemon_config(arguments)))
+    """Beside the sockets, so that a mistake in the configuration holds up no revocation."""
+    return KeyFolder(Path(daemon_endpoint(arguments).removeprefix("ipc://")).parent)
 
 
 def _create(arguments: argparse.Namespace) -> None:
     client = arguments.client
-    public, secret = (
-        keys.create_pair(client) if client else keys.create_sensor_pair(_folder(arguments))
-    )
+    if client:
+        public, secret = keys.create_pair(client)
+    else:
+        public, secret = keys.create_sensor_pair(_folder(arguments))
     if arguments.json:
         print(json.dumps({"public": str(public), "secret": str(secret)}))
     elif client:
@@ -30,7 +31,7 @@ def _create(arguments: argparse.Namespace) -> None:
 
 def _list(arguments: argparse.Namespace) -> None:
     listed = keys.listed_clients(_folder(arguments))
-    lines = "\n".join(f"{name:<24} {key}" for name, key in listed.items())
+    lines = "\n".join(f"{name:<24} {key or 'DAMAGED; revoke it'}" for name, key in listed.items())
     print(json.dumps(listed) if arguments.json else lines or "no client is listed")
 
 
@@ -45,9 +46,11 @@ def _revoke(arguments: argparse.Namespace) -> None:
 
 
 def register(commands: Commands) -> None:
-    actions = commands.add_parser(
-        "keys", help="say who may read the stream over the network"
-    ).add_subparsers(required=True, metavar="ACTION")
+    summary, example = "say who may read the stream over the network", "camera-ctl keys list"
+    group = commands.add_parser(
+        "keys", help=summary, description=summary, epilog=f"example: {example}"
+    )
+    actions = group.add_subparsers(required=True, metavar="ACTION")
     create = add_command(
         actions,
         "create",
@@ -65,10 +68,6 @@ def register(commands: Commands) -> None:
         actions, "revoke", _revoke, "cut a client off", "camera-ctl keys revoke office"
     )
     revoke.add_argument("name", metavar="NAME")
-    for parser in (
-        create,
-        add,
-        revoke,
-        add_command(actions, "list", _list, "show the clients", "camera-ctl keys list"),
-    ):
+    listing = add_command(actions, "list", _list, "show the clients", example)
+    for parser in (create, add, revoke, listing):
         add_daemon_options(parser)

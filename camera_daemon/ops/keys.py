@@ -32,16 +32,17 @@ def _write_new(path: Path, text: str, mode: int) -> None:
     _like_its_folder(path)
 
 
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w.@-]{0,63}", name):
+        raise InputError(f"{name!r}: a client's name is up to 64 letters, digits, _, ., @ and -")
+
+
 def create_pair(stem: Path) -> tuple[Path, Path]:
     """Returns the public file and the secret one."""
-    public_path, secret_path = (
-        Path(f"{stem}{suffix}") for suffix in (PUBLIC_SUFFIX, SECRET_SUFFIX)
-    )
-    for path in (secret_path, public_path):
-        if path.exists():
-            raise InputError(
-                f"{path}: exists already, and whoever knows that key would be locked out"
-            )
+    _check_name(stem.name)
+    public_path, secret_path = Path(f"{stem}{PUBLIC_SUFFIX}"), Path(f"{stem}{SECRET_SUFFIX}")
+    if taken := next(filter(Path.exists, (secret_path, public_path)), None):
+        raise InputError(f"{taken}: exists already, and whoever knows that key would be locked out")
     public, secret = zmq.curve_keypair()
     _write_new(secret_path, certificate(public, secret), 0o600)
     _write_new(public_path, certificate(public), 0o644)
@@ -55,19 +56,26 @@ def create_sensor_pair(keys: KeyFolder) -> tuple[Path, Path]:
 
 
 def _client_path(keys: KeyFolder, name: str) -> Path:
-    if not re.fullmatch(r"\w[\w.@-]{0,63}", name):
-        raise InputError(f"{name!r}: a client's name is up to 64 letters, digits, _, ., @ and -")
+    _check_name(name)
     return keys.clients / f"{name}{PUBLIC_SUFFIX}"
 
 
-def listed_clients(keys: KeyFolder) -> dict[str, str]:
-    return {path.stem: read_key(path).decode() for path in keys.client_files()}
+def listed_clients(keys: KeyFolder) -> dict[str, str | None]:
+    """None for a damaged file, which must not stand in the way of a revocation."""
+    listed: dict[str, str | None] = {}
+    for path in keys.client_files():
+        listed[path.stem] = None
+        with suppress(InputError):
+            listed[path.stem] = read_key(path).decode()
+    return listed
 
 
 def add_client(keys: KeyFolder, name: str, key_file: Path) -> None:
     path, key = _client_path(keys, name), read_key(key_file)
     if not keys.secret.exists():
         raise InputError(f"{keys.state}: the sensor has no keys yet; run `camera-ctl keys create`")
+    if key == read_key(keys.secret):
+        raise InputError(f"{key_file}: is the sensor's own key; add the one that the client made")
     listed = listed_clients(keys)
     if listed.get(name) == key.decode():
         return
@@ -80,7 +88,9 @@ def add_client(keys: KeyFolder, name: str, key_file: Path) -> None:
 
 
 def revoke_client(keys: KeyFolder, name: str) -> None:
-    path = _client_path(keys, name)
-    if not path.exists():
-        raise InputError(f"no client is listed as {name!r}")
-    path.unlink()
+    """Also one whose file was put there by hand, under any name."""
+    files = {path.stem: path for path in keys.client_files()}
+    if name not in files:
+        known = ", ".join(map(repr, files)) or "none"
+        raise InputError(f"no client is listed as {name!r}; those that are: {known}")
+    files[name].unlink()
