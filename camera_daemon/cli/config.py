@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from camera_daemon import config as settings
-from camera_daemon.cli.lines import printable
+from camera_daemon.cli.lines import printable_lines
 from camera_daemon.cli.options import add_daemon_options, daemon_config, daemon_config_path
 from camera_daemon.cli.parsing import Commands, add_command
 from camera_daemon.files import read_text
@@ -27,8 +27,7 @@ def config_file(arguments: argparse.Namespace, path: Path | None = None) -> "Con
 
 
 def _print(arguments: argparse.Namespace, result: Any, text: str) -> None:
-    lines = "\n".join(map(printable, text.split("\n")))
-    print(json.dumps(msgspec.to_builtins(result)) if arguments.json else lines)
+    print(json.dumps(msgspec.to_builtins(result)) if arguments.json else printable_lines(text))
 
 
 def _print_saved(arguments: argparse.Namespace, saved: "Saved") -> None:
@@ -52,7 +51,8 @@ def _show(arguments: argparse.Namespace) -> None:
 def _get(arguments: argparse.Namespace) -> None:
     settings.check_key(arguments.key, "command line")
     value = settings.shown(daemon_config(arguments))[arguments.key]
-    _print(arguments, value, value or "" if isinstance(value, str | None) else json.dumps(value))
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    _print(arguments, value, "" if value is None else text)
 
 
 def _set(arguments: argparse.Namespace) -> None:
@@ -67,7 +67,8 @@ def _set(arguments: argparse.Namespace) -> None:
 
 def _unset(arguments: argparse.Namespace) -> None:
     file = config_file(arguments)
-    held = dict(settings.flattened(settings.parsed(file.text(), file.path)))
+    text = read_text(file.path, settings.MOST_BYTES)  # a mistyped path must not become a file
+    held = dict(settings.flattened(settings.parsed(text, file.path)))
     for key in arguments.keys:
         if key not in held:  # a mistyped key in the file can be removed too
             settings.check_key(key, "command line")
@@ -104,9 +105,11 @@ def _rollback(arguments: argparse.Namespace) -> None:
 
 
 def register(commands: Commands) -> None:
-    actions = commands.add_parser("config", help="read and change the settings").add_subparsers(
-        required=True, metavar="ACTION"
+    summary, example = "read and change the settings", "camera-ctl config get timezone"
+    group = commands.add_parser(
+        "config", help=summary, description=summary, epilog=f"example: {example}"
     )
+    actions = group.add_subparsers(required=True, metavar="ACTION")
     parsers = {
         name: add_command(actions, name, run, summary, f"camera-ctl config {name} {example}")
         for name, run, summary, example in (

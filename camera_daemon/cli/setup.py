@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from camera_daemon.cli.config import config_file
-from camera_daemon.cli.lines import printable
+from camera_daemon.cli.lines import printable_lines
 from camera_daemon.cli.options import add_daemon_options, daemon_endpoint
 from camera_daemon.cli.parsing import Commands, add_command, at_least
 from camera_daemon.client.control import ask
@@ -22,9 +22,8 @@ def _tunnel(port: int) -> str:
     connection = os.environ.get("SSH_CONNECTION", "").split()
     host, ssh_port = connection[2:] if len(connection) == 4 else (socket.gethostname(), "22")
     user = os.environ.get("SUDO_USER") or getpass.getuser()
-    return (
-        f"ssh -L {port}:127.0.0.1:{port} -N {f'-p {ssh_port} ' * (ssh_port != '22')}{user}@{host}"
-    )
+    port_option = "" if ssh_port == "22" else f"-p {ssh_port} "
+    return f"ssh -L {port}:127.0.0.1:{port} -N {port_option}{user}@{host}"
 
 
 def _setup(arguments: argparse.Namespace) -> None:
@@ -32,8 +31,8 @@ def _setup(arguments: argparse.Namespace) -> None:
     from camera_daemon.ops.setup.site import Site
 
     def say(text: str, **fields: str) -> None:
-        lines = "\n".join(map(printable, text.split("\n")))
-        print(json.dumps(fields or {"message": text}) if arguments.json else lines, flush=True)
+        result = fields or {"message": text}
+        print(json.dumps(result) if arguments.json else printable_lines(text), flush=True)
 
     endpoint = daemon_endpoint(arguments)
     running = ask(endpoint, Command("status"), Status).config_path

@@ -33,7 +33,7 @@ class Calibration:
 
 def from_points(points: tuple[FloorPoint, ...], aspect: float | None) -> Calibration:
     fit = check_points(points)
-    errors = [] if fit.errors is None else fit.errors.round(3).tolist()
+    errors = fit.errors_m
     figures = {
         "method": "points",
         "errors_m": errors or None,
@@ -51,9 +51,8 @@ def from_points(points: tuple[FloorPoint, ...], aspect: float | None) -> Calibra
         account.append("Four points always fit exactly, so the error is unknown. Measure six.")
     if fit.unseen_error is not None:
         account.append(f"A point left out of the fit is typically off by {fit.unseen_error:.2f} m.")
-    return Calibration(
-        FloorSettings(points=points, aspect=aspect and round(aspect, 4)), figures, account
-    )
+    settings = FloorSettings(points=points, aspect=aspect and round(aspect, 4))
+    return Calibration(settings, figures, account)
 
 
 def from_walks(walks: Iterable[Walk], aspect: float, hints: Hints) -> Calibration:

@@ -20,8 +20,8 @@ MOST_MISS = 0.03  # of the frame: more than a careless click and an ordinary len
 @dataclass(frozen=True)
 class PointFit:
     floor: Floor
-    errors: Array | None
-    """Of each point, in metres. None for four, which any floor fits exactly."""
+    errors_m: list[float]
+    """Of each point. Empty for four, which any floor fits exactly."""
     unseen_error: float | None
     """The median error of a point that is left out of the fit."""
 
@@ -69,7 +69,7 @@ def check_points(points: tuple[FloorPoint, ...]) -> PointFit:
     metres = np.array([point.metres for point in points], float)
     floor = fit_points(image, metres)
     if len(points) == LEAST_POINTS:
-        return PointFit(floor, None, None)
+        return PointFit(floor, [], None)
     without = {}
     for index in range(len(points)):
         with suppress(InputError):  # the others may lie on one line
@@ -80,4 +80,4 @@ def check_points(points: tuple[FloorPoint, ...]) -> PointFit:
         raise InputError(f"the floor points fit no flat floor; check {culprit}")
     unseen = [np.linalg.norm(fit.metres(image[at]) - metres[at]) for at, fit in without.items()]
     median = float(np.median(unseen)) if unseen else np.nan
-    return PointFit(floor, errors, median if np.isfinite(median) else None)
+    return PointFit(floor, errors.round(3).tolist(), median if np.isfinite(median) else None)

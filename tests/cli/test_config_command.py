@@ -11,6 +11,17 @@ from camera_daemon.ops.config_file import MOST_EARLIER, ConfigFile
 
 SITE = '# Mine.\nsource = "simulated"\n\n[tracker]\nkeep_lost_s = 6  # slow people\n'
 DOOR = 'lines=[{name = "door", start = [0.5, 0], end = [0.5, 1]}]'
+MARKS = [
+    (0, 0, 0, 0),
+    (1, 0, 4, 0),
+    (1, 1, 4, 4),
+    (0, 1, 0, 4),
+    (0.25, 0.5, 1, 2),
+    (0.5, 0.75, 2, 2),
+]
+ONE_WRONG_POINT = "floor.points=[{}]".format(
+    ", ".join(f"{{image = [{u}, {v}], metres = [{x}, {y}]}}" for u, v, x, y in MARKS)
+)
 CAMERA = "rtsp://admin:hunter2@127.0.0.1/live"
 
 
@@ -63,6 +74,7 @@ def test_what_show_prints_is_a_file_with_the_same_meaning(config, site, state):
         (["set", DOOR.replace("1]", "0]")], "line 'door' has no length"),
         (["set", "floor.matrix=[1,1,1,1,1,1,1,1,1]"], "singular"),
         (["set", "floor.matrix=[nan,1,1,1,1,1,1,1,1]"], "floor.matrix"),
+        (["set", ONE_WRONG_POINT], "check point 6"),
         (["set", "template=/nowhere.toml"], "/nowhere.toml"),
         (["set", "source", "my", "clip.mp4"], "quote any spaces"),
         (["set", "source=rtsp://admin:***@127.0.0.1/live"], "in place of its password"),
@@ -75,6 +87,12 @@ def test_what_show_prints_is_a_file_with_the_same_meaning(config, site, state):
 )
 def test_a_refused_change_leaves_the_folder_as_it_was(words, cause, refused):
     assert cause in refused(*words)
+
+
+def test_only_setting_something_creates_a_file_and_it_says_so(config, refused, site):
+    site.unlink()
+    assert "No such file" in refused("unset", "sensor")
+    assert config("set", "sensor=a").startswith(f"created {site}")
 
 
 def test_check_diff_apply_and_rollback(config, refused, site):

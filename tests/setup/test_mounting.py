@@ -73,6 +73,6 @@ def test_the_floor_gives_the_tilt_the_grid_and_the_wrong_point(tilt):
     assert tilt_degrees(fit_floor(settings), 4 / 3) == pytest.approx(tilt, abs=0.1)
     nearest = [place(-2, middle - 2), place(2, middle - 2)]
     assert floor_view(settings).grid[0] == pytest.approx(np.array(nearest), abs=1e-3)
-    points[4] = FloorPoint(points[4].image, (0.3, middle))
+    points[4] = FloorPoint(points[4].image, (0.1, middle))
     errors = floor_view(FloorSettings(tuple(points))).errors_m
-    assert np.argmax(errors) == 4 and 0.2 < errors[4] < 0.3
+    assert np.argmax(errors) == 4 and 0.07 < errors[4] < 0.1

@@ -43,6 +43,8 @@ def near(places):
 def test_a_drawn_line_is_saved_and_the_daemon_counts_on_it(visit, site, state):
     page = visit("# Mine.\n")
     page.draw("Line", (0.5, 0.004), (0.5, 0.9))
+    page.type("[name=name]", " ")
+    page.wait_for("#notice", "a line needs a name")
     page.type("[name=name]", MARKUP)
     assert status(state).health.lines == {}
     page.save()
@@ -97,6 +99,9 @@ def test_floor_points_show_their_error_and_calibrate_the_daemon(visit, site, sta
         for axis, value in zip("xy", metres, strict=True):
             page.type(f"[aria-label^='{axis} of point {number}']", str(value))
     page.wait_for("#fit", "off by 0.0")
+    page.type("[aria-label^='y of point 1']", "10")
+    page.wait_for("#notice", "fit no flat floor")
+    page.type("[aria-label^='y of point 1']", "8")
     page.save()
     assert status(state).health.calibration == "ok"
     page.wait_for("#findings", "about 24\N{DEGREE SIGN} down")

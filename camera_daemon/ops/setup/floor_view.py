@@ -6,7 +6,8 @@ import msgspec
 import numpy as np
 
 from camera_daemon.arrays import Array
-from camera_daemon.scene.floor import LEAST_POINTS, Floor, fit_floor
+from camera_daemon.ops.floor_points import check_points
+from camera_daemon.scene.floor import Floor, fit_floor
 from camera_daemon.settings import FloorSettings
 
 MOST_GRID_LINES = 24
@@ -27,9 +28,7 @@ def floor_view(settings: FloorSettings) -> FloorView | None:
     known = floor.metres(np.array([[0.1, 0.95], [0.9, 0.95], [0.1, 0.5], [0.9, 0.5]]))
     if settings.matrix is None:
         known = np.array([point.metres for point in settings.points])
-        if len(known) > LEAST_POINTS:
-            fitted = floor.metres(np.array([point.image for point in settings.points]))
-            errors = np.linalg.norm(fitted - known, axis=1).round(3).tolist()
+        errors = check_points(settings.points).errors_m
     known = known[np.isfinite(known[:, 0])]
     return FloorView(errors, *_grid(floor, known)) if len(known) else None
 

@@ -53,9 +53,7 @@ class Site:
     def background(self) -> bytes:
         picture = ask(self._endpoint, Command("background"), BackgroundPicture)
         shape = picture.height, picture.width
-        luma, blue, red = (
-            np.frombuffer(plane, np.uint8).reshape(shape) for plane in picture.planes
-        )
+        luma, blue, red = np.frombuffer(b"".join(picture.planes), np.uint8).reshape(3, *shape)
         limited = np.dstack([luma, red, blue]).astype(float)
         full = (limited - (16, 128, 128)) * (255 / 219, 255 / 224, 255 / 224) + (0, 128, 128)
         colour = cv2.cvtColor(full.round().clip(0, 255).astype(np.uint8), cv2.COLOR_YCrCb2BGR)
@@ -75,9 +73,8 @@ class Site:
         drawing, aspect = read_drawing(body), None
         with suppress(InputError):  # the work is worth saving without a daemon too
             aspect = self._status().aspect
-        saved = self._file.rewrite(
-            lambda text: with_drawing(self._file.path, text, drawing, aspect)
-        )
+        path = self._file.path
+        saved = self._file.rewrite(lambda text: with_drawing(path, text, drawing, aspect))
         self._announce(saved.message)
         return self.layout() | {"saved": saved}
 

@@ -93,7 +93,7 @@ function floorItem(point, index) {
   });
   const remove = button("×", () => draft.remove({ kind: FLOOR, index }));
   remove.ariaLabel = `Delete point ${index + 1}`;
-  const error = () => (index in floorErrors ? `${floorErrors[index]?.toFixed(2) ?? "∞"} m` : "");
+  const error = () => (index in floorErrors ? `${floorErrors[index].toFixed(2)} m` : "");
   const number = html("span", { className: "name" }, `${index + 1}`);
   const item = html("li", { className: "floor" }, number, ...metres);
   item.append(following("count", error), remove);
@@ -120,7 +120,7 @@ function fitInWords(floor) {
   if (!floor) return "For metres, mark four or more measured points. Six show the error.";
   const grid = `The grid's squares are ${floor.spacing_m} m.`;
   if (floor.errors_m.length) {
-    const worst = Math.max(...floor.errors_m.map((error) => error ?? Infinity));
+    const worst = Math.max(...floor.errors_m);
     return `The worst point is off by ${worst.toFixed(2)} m. ${grid}`;
   }
   const isFour = draft.layout[FLOOR].length === 4;

@@ -4,7 +4,7 @@ import { request } from "./api.js";
 import { byId, notify } from "./dom.js";
 import { draft } from "./draft.js";
 import { showFit } from "./panel.js";
-import { FLOOR } from "./shapes.js";
+import { FLOOR, NOUNS } from "./shapes.js";
 import { drawGrid } from "./stage.js";
 
 const CHECK_DELAY_MS = 300;
@@ -17,6 +17,9 @@ const drawing = () => structuredClone({ base: draft.base, layout: draft.layout }
 function send(name, body) {
   const blank = body.layout[FLOOR].findIndex((point) => point.metres.includes(null));
   if (blank >= 0) throw new Error(`floor point ${blank + 1} needs its x and y in metres`);
+  for (const [kind, shapes] of Object.entries(body.layout)) {
+    if (shapes.some((shape) => shape.name === "")) throw new Error(`a ${NOUNS[kind]} needs a name`);
+  }
   return request(name, body);
 }
 
