@@ -20,7 +20,7 @@ def add_period_options(parser: Parser, default_start: str) -> None:
         help=f"2026-03-29, '2026-03-29 14:00', today or yesterday; default: {default_start}",
     )
     parser.add_argument(
-        "--to", dest="last", metavar="TIME", help="a date includes that day; default: now"
+        "--to", dest="last", metavar="TIME", help="a date includes that day; default: up to now"
     )
 
 

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from camera_daemon.cli.counts import add_period_options
-from camera_daemon.cli.options import add_daemon_options, daemon_config
+from camera_daemon.cli.options import add_daemon_options, daemon_config, daemon_config_path
 from camera_daemon.cli.parsing import Commands, add_command, progress_bar
 from camera_daemon.config import site_timezone, state_dir
 from camera_daemon.files import refuse_overwriting, replacing
@@ -25,7 +25,8 @@ def _run(arguments: argparse.Namespace) -> None:
 
     config = daemon_config(arguments)
     zone, state = site_timezone(config), state_dir(config)
-    refuse_overwriting(arguments.out, [arguments.manual, arguments.config, state / FILE_NAME])
+    inputs = arguments.manual, daemon_config_path(arguments), config.template, state / FILE_NAME
+    refuse_overwriting(arguments.out, inputs)
     manual = read_manual(arguments.manual, zone) if arguments.manual else None
     period = period_of(arguments.first, arguments.last, zone, time.time())
     if manual and not (arguments.first or arguments.last):

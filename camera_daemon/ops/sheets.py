@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,19 +60,22 @@ def _split(text: str, separator: str, path: Path) -> Iterator[tuple[str, list[st
 
 def read_sheet(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows under the heading that names `columns`, in any order and among any others."""
-    text = read_text(path, MOST_BYTES)
+    text = unicodedata.normalize("NFC", read_text(path, MOST_BYTES))  # as names are in the settings
+    missing = list(columns)
     for separator in SEPARATORS:
         lines = _split(text, separator, path)
         for _, (place, headings) in zip(range(MOST_TITLE_ROWS), lines, strict=False):
             keys = [_key(heading) for heading in headings]
-            if set(columns) <= set(keys):
+            missing = min(missing, [column for column in columns if column not in keys], key=len)
+            if not missing:
                 if twice := [column for column in columns if keys.count(column) > 1]:
                     raise InputError(f"{place}: there are two columns named {twice[0]}")
                 body = (line for line in lines if [_key(cell) for cell in line[1]] != keys)
                 if rows := [_row(*line, keys, separator) for line in body]:
                     return rows
                 raise InputError(f"{path}: has no rows under its heading")
-    raise InputError(f"{path}: has no heading with the columns {', '.join(columns)}")
+    nearest = f"; the nearest lacks {', '.join(missing)}" if len(missing) < len(columns) else ""
+    raise InputError(f"{path}: has no heading with the columns {', '.join(columns)}{nearest}")
 
 
 def _row(place: str, cells: list[str], keys: list[str], separator: str) -> Row:

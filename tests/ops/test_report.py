@@ -3,6 +3,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from installer import run_daemon
 from journals import count, instant, trajectory, write_journal
 
 from camera_daemon.messages import ZoneCount
@@ -112,7 +113,7 @@ def test_a_manual_count_beyond_what_was_observed_says_so(ctl, report, tmp_path):
         ("12:30", "12:05", "is not after the start"),
         (" 12:30", "", "both have a time of day"),
         ("2026-06-01 12:00", "01/06/2026 12:00", "is not a time like"),
-        ("line,", "door,", "no heading with the columns"),
+        ("line,", "door,", "the nearest lacks line"),
     ],
 )
 def test_a_doubtful_manual_count_is_refused_and_the_old_report_stays(
@@ -127,3 +128,18 @@ def test_a_doubtful_manual_count_is_refused_and_the_old_report_stays(
 def test_an_empty_period_and_the_journal_as_output_are_refused(ctl_refusal, report, tmp_path):
     assert "no counts and no paths" in ctl_refusal(*report, "--to=2026-05-01")
     assert "already uses" in ctl_refusal(*report, "--out", tmp_path / "journal.sqlite")
+
+
+def test_the_running_daemon_s_file_is_refused_as_output(
+    ctl_refusal, start, state, parade, tmp_path
+):
+    (site := tmp_path / "site.toml").write_text("# Mine.")
+    run_daemon(start, site, state, "--source", parade)
+    assert "already uses" in ctl_refusal("report", "--state-dir", state, "--out", site)
+
+
+def test_an_accent_may_be_typed_apart_from_its_letter(ctl, tmp_path):
+    config = write_journal(tmp_path, [count(NOON, lines={"T\u00fcr": (7, 0)})])
+    (manual := tmp_path / "manual.csv").write_text(MANUAL.replace("door", "Tu\u0308r"))
+    options = "--config", config, "--manual", manual, "--out", tmp_path / "report.html"
+    assert "The sensor counted 7," in ctl("report", *options)
