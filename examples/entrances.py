@@ -2,9 +2,12 @@
 
     python examples/entrances.py tcp://127.0.0.1:5556 tcp://127.0.0.1:5557
 
-It begins with the oldest count in each journal, so a restart gives the same sums.
+It begins with the oldest count in each journal, so a restart gives the same sums. All lines
+count, so each must point its `in` into the building. Days are those of this computer's time zone.
 """
 
+import argparse
+import signal
 import sys
 from collections import Counter
 from datetime import date
@@ -14,7 +17,12 @@ import zmq
 from camera_daemon.client import Cursor, Gap, Link
 from camera_daemon.messages import CountMessage
 
-links = [Link(endpoint, ["count"], Cursor(), keys=None) for endpoint in sys.argv[1:]]
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("endpoints", nargs="+")
+given = parser.parse_args()
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # there is nothing to save at Ctrl-C
+
+links = [Link(endpoint, ["count"], Cursor(), keys=None) for endpoint in given.endpoints]
 inward: Counter[date] = Counter()
 outward: Counter[date] = Counter()
 while True:

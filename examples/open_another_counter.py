@@ -7,6 +7,7 @@ It counts the people at the queue, and those whose present course gets them ther
 
 import argparse
 import math
+import signal
 
 from camera_daemon.client import Subscriber
 from camera_daemon.messages import FrameMessage, TrackNow
@@ -26,6 +27,7 @@ parser.add_argument("endpoint")
 parser.add_argument("--queue", type=float, nargs=2, required=True, help="fractions of the frame")
 parser.add_argument("--people", type=int, default=5, help="too many for the open counters")
 given = parser.parse_args()
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # there is nothing to save at Ctrl-C
 
 is_busy, unchanged_ns = False, 0
 with Subscriber(given.endpoint, ["frame"]) as frames:
