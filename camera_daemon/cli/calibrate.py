@@ -59,9 +59,8 @@ def _from_people(arguments: argparse.Namespace, config: Config) -> "Calibration"
         source = open_source(arguments.video, config.video)
         with closing(source.frames()) as frames, progress_bar() as bar:
             first = next(frames)
-            shown = bar.track(
-                itertools.chain([first], frames), source.frame_count, description="tracking"
-            )
+            all_frames = itertools.chain([first], frames)
+            shown = bar.track(all_frames, source.frame_count, description="tracking")
             return from_walks(tracked_walks(shown, config), first.aspect, hints)
     period = period_of(arguments.first, None, site_timezone(config), time.time())
     with reading_journal(state_dir(config)) as journal:

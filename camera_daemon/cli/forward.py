@@ -36,8 +36,10 @@ def _forward(arguments: argparse.Namespace) -> None:
     if not arguments.to and not arguments.metrics:
         raise InputError("give --to, or --metrics, or both")
     sensors = [parse_sensor(text, arguments.key) for text in arguments.endpoints]
+    if arguments.sensors:
+        sensors += read_sensors(arguments.sensors, arguments.key)
     plan = Plan(
-        sensors + (read_sensors(arguments.sensors, arguments.key) if arguments.sensors else []),
+        sensors,
         [parse_destination(url) for url in arguments.to],
         ["health", *(arguments.topic or JOURNALLED), *["frame"] * arguments.frames],
         arguments.state_dir or state_dir(Config()).with_name("camera-forward"),

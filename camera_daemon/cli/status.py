@@ -16,9 +16,19 @@ from camera_daemon.cli.options import (
 )
 from camera_daemon.cli.parsing import Commands, add_command
 from camera_daemon.client.control import ask
+from camera_daemon.messages import LineCount, ZoneNow
 from camera_daemon.requests import Command, Status
 
 STALE_S = 5
+
+
+def _line(line: LineCount) -> str:
+    return f"{line.inward} in, {line.outward} out"
+
+
+def _zone(zone: ZoneNow) -> str:
+    wait = f", wait {zone.wait_s:.0f} s" if zone.wait_s else ""
+    return f"{zone.occupancy} inside{wait}{', crowded' if zone.crowded else ''}"
 
 
 def _rows(status: Status) -> list[tuple[str, str]]:
@@ -35,19 +45,8 @@ def _rows(status: Status) -> list[tuple[str, str]]:
         ("journal", written if journal.writable else f"CANNOT BE WRITTEN; {written}"),
         ("settings", f"{status.config_path or 'no file'}, revision {health.config_revision}"),
         ("calibration", health.calibration),
-        *(
-            ("line", f"{name}: {line.inward} in, {line.outward} out")
-            for name, line in health.lines.items()
-        ),
-        *(
-            (
-                "zone",
-                f"{name}: {zone.occupancy} inside"
-                + (f", wait {zone.wait_s:.0f} s" if zone.wait_s else "")
-                + ", crowded" * zone.crowded,
-            )
-            for name, zone in health.zones.items()
-        ),
+        *(("line", f"{name}: {_line(line)}") for name, line in health.lines.items()),
+        *(("zone", f"{name}: {_zone(zone)}") for name, zone in health.zones.items()),
         *(("room", f"{name}: {people} inside") for name, people in health.rooms.items()),
     ]
 
@@ -55,11 +54,9 @@ def _rows(status: Status) -> list[tuple[str, str]]:
 def _status(arguments: argparse.Namespace) -> None:
     status = ask(daemon_endpoint(arguments), Command(arguments.command), Status)
     if arguments.json:
-        print(
-            json.dumps(
-                {key: value for key, value in msgspec.to_builtins(status).items() if key != "type"}
-            )
-        )
+        fields = msgspec.to_builtins(status)
+        del fields["type"]
+        print(json.dumps(fields))
     elif arguments.command == "reload":
         print(f"reloaded; the configuration is now {status.health.config_revision}")
     else:
@@ -74,10 +71,8 @@ def _doctor(arguments: argparse.Namespace) -> None:
         findings.append(finding)
         if not arguments.json:
             fix = f"\n{'':<22}fix: {finding.fix}" if finding.fix else ""
-            print(
-                f"{finding.verdict:<9}{finding.check:<13}{printable(finding.found)}{fix}",
-                flush=True,
-            )
+            line = f"{finding.verdict:<9}{finding.check:<13}{printable(finding.found)}"
+            print(line + fix, flush=True)
     if arguments.json:
         print(json.dumps([finding._asdict() for finding in findings]))
     if any(finding.verdict == "fault" for finding in findings):

@@ -19,7 +19,9 @@ FIGURES: dict[Kind, tuple[str, ...]] = {
     "room": ("peak",),
 }
 DECIMALS = {"observed": 3, "mean_occupancy": 2, "mean_dwell_s": 1}
+WHOLLY_OBSERVED = 1 - 1e-6  # what rounding leaves of all of an interval
 Counts = Mapping[Shape, Series]
+Cells = list[float | None]
 
 
 def _ratio(above: Array, below: Array) -> Array:
@@ -37,18 +39,17 @@ def figures_of(kind: Kind, series: Series, edges: Sequence[int]) -> dict[str, Ar
     return figures | {"observed": np.minimum(series.observed_s / np.diff(edges), 1)}
 
 
-def _plain(name: str, values: Array) -> list[float | None]:
+def _plain(name: str, values: Array) -> Cells:
     decimals = DECIMALS.get(name)
     if name == "observed":  # 1 must mean all of it, and 0 none
-        values = np.where((values > 0) & (values < 1 - 1e-6), values.clip(0.001, 0.999), values)
+        is_partial = (values > 0) & (values < WHOLLY_OBSERVED)
+        values = np.where(is_partial, values.clip(0.001, 0.999), values)
     rounded = np.nan_to_num(values).round(decimals or 0).astype(float if decimals else int)
-    cells: list[float | None] = np.where(np.isnan(values), np.array(None), rounded).tolist()
+    cells: Cells = np.where(np.isnan(values), np.array(None), rounded).tolist()
     return cells
 
 
-def plain_figures(
-    kind: Kind, series: Series, edges: Sequence[int]
-) -> dict[str, list[float | None]]:
+def plain_figures(kind: Kind, series: Series, edges: Sequence[int]) -> dict[str, Cells]:
     """Rounded, and None where there is no figure."""
     return {name: _plain(name, row) for name, row in figures_of(kind, series, edges).items()}
 
@@ -83,7 +84,7 @@ def write_csv(counts: Counts, edges: Sequence[int], zone: Zone, out: TextIO) -> 
 
 def percent(share: float) -> str:
     """100% must mean all of it, and 0% none."""
-    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 - 1e-6 else share:.0%}"
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < WHOLLY_OBSERVED else share:.0%}"
 
 
 def write_table(counts: Counts, edges: Sequence[int], zone: Zone, out: TextIO) -> None:

@@ -1,6 +1,7 @@
 """Checks what a sensor needs of its device, and says how to mend each fault."""
 
 import ctypes
+import functools
 import itertools
 import os
 import platform
@@ -25,6 +26,7 @@ from camera_daemon.stream.totals import FIRST_TRUE_S
 from camera_daemon.types import Condition, InputError, one_line
 
 LEAST_FRAME_RATE, LEAST_FREE_MEGABYTES = 7, 50
+STALE_S = 5  # health comes every second
 CLOCK_UNSYNCHRONISED = 5  # TIME_ERROR of adjtimex
 SLOW = "use the camera's sub-stream (640x360 at 10 to 15 fps), or lower network.budget"
 CONDITION_FIXES: dict[Condition, str] = {
@@ -82,58 +84,39 @@ def _daemon(config: Config, status: Status | None) -> Finding:
 
 def _permissions(config: Config, config_path: Path | None) -> Finding:
     state, source = state_dir(config), config.source or ""
+    finding = functools.partial(Finding, "permissions")
     if not os.access(_nearest_existing(state), os.W_OK | os.X_OK):
-        return Finding(
-            "permissions",
-            "fault",
-            f"{state} is not writable",
-            "run as the service's user or root, or set state_dir",
-        )
-    if (
-        "://" not in source
-        and Path(source).is_char_device()
-        and not os.access(source, os.R_OK | os.W_OK)
-    ):
-        return Finding(
-            "permissions",
-            "fault",
-            f"{source} cannot be opened",
-            "add the user to the group `video`",
-        )
+        fix = "run as the service's user or root, or set state_dir"
+        return finding("fault", f"{state} is not writable", fix)
+    is_device = "://" not in source and Path(source).is_char_device()
+    if is_device and not os.access(source, os.R_OK | os.W_OK):
+        return finding("fault", f"{source} cannot be opened", "add the user to the group `video`")
     owner = state.stat().st_uid if state.exists() else os.geteuid()
     needed = config_path, config.video.credentials, config.detector.model
     for path in (Path(name) for name in needed if name):
         if path.exists() and not _may_read(owner, path):
             fix = f"chgrp camera-daemon {path}; chmod g+r {path}"
-            return Finding("permissions", "fault", f"the daemon's user cannot read {path}", fix)
+            return finding("fault", f"the daemon's user cannot read {path}", fix)
     private = [state, config.video.credentials, config_path if redacted(source) != source else None]
     for path in map(Path, filter(None, private)):
         if path.exists() and path.stat().st_mode & stat.S_IROTH:
-            return Finding(
-                "permissions", "warning", f"every user can read {path}", f"chmod o= {path}"
-            )
-    return Finding("permissions", "ok", f"{state} is writable and private")
+            return finding("warning", f"every user can read {path}", f"chmod o= {path}")
+    return finding("ok", f"{state} is writable and private")
 
 
 def _disk(config: Config, status: Status | None) -> Finding:
     state = state_dir(config)
     free = shutil.disk_usage(_nearest_existing(state)).free / 1e6
     used = (state / FILE_NAME).stat().st_size / 1e6 if os.access(state / FILE_NAME, os.R_OK) else 0
-    found, fix = (
-        f"{free:,.0f} MB free; the journal holds {used:,.0f} MB",
-        "free some space, or lower journal.most_megabytes",
-    )
+    found = f"{free:,.0f} MB free; the journal holds {used:,.0f} MB"
+    fix = "free some space, or lower journal.most_megabytes"
     if free < LEAST_FREE_MEGABYTES or (status and not status.health.journal.writable):
         return Finding("disk", "fault", f"{found}, and cannot grow", fix)
     if free + used < config.journal.most_megabytes + LEAST_FREE_MEGABYTES:
         return Finding("disk", "warning", f"{found}, and may fill the disk", fix)
     if damaged := next(state.glob("damaged-*.sqlite"), None):
-        return Finding(
-            "disk",
-            "warning",
-            f"{damaged} was set aside",
-            "check the storage; then copy that file away",
-        )
+        fix = "check the storage; then move that file away"
+        return Finding("disk", "warning", f"{damaged} was set aside", fix)
     return Finding("disk", "ok", found)
 
 
@@ -149,9 +132,8 @@ def _clock() -> Finding:
 def _camera(source: str, condition: Condition, problem: str | None) -> Finding:
     if condition == "ok":
         return Finding("camera", "ok", f"{source} gives a picture")
-    return Finding(
-        "camera", "fault", f"{source}: {problem or condition}", CONDITION_FIXES[condition]
-    )
+    found = f"{source}: {problem or condition}"
+    return Finding("camera", "fault", found, CONDITION_FIXES[condition])
 
 
 def findings_of_daemon(status: Status) -> Iterator[Finding]:
@@ -159,13 +141,9 @@ def findings_of_daemon(status: Status) -> Iterator[Finding]:
     health = status.health
     yield _camera(status.source, health.condition, status.source_error)
     found = f"{health.frame_rate:.1f} fps, {health.latency_ms:.0f} ms late, {health.drops} dropped"
-    if status.age_s > 5:
-        yield Finding(
-            "frame rate",
-            "fault",
-            f"no frame loop for {status.age_s:.0f} s",
-            "systemctl restart camera-daemon",
-        )
+    if status.age_s > STALE_S:
+        fix = "systemctl restart camera-daemon"
+        yield Finding("frame rate", "fault", f"no frame loop for {status.age_s:.0f} s", fix)
     elif health.condition != "down":
         overloaded = health.drops + health.hurried > status.uptime_s
         yield _frame_rate(health.frame_rate, overloaded, found)
@@ -175,9 +153,8 @@ def _frame_rate(rate: float, overloaded: bool, found: str) -> Finding:
     if overloaded:
         return Finding("frame rate", "warning", found, SLOW)
     if rate < LEAST_FRAME_RATE - 1:
-        return Finding(
-            "frame rate", "warning", found, f"set the camera to {LEAST_FRAME_RATE} fps or more"
-        )
+        fix = f"set the camera to {LEAST_FRAME_RATE} fps or more"
+        return Finding("frame rate", "warning", found, fix)
     return Finding("frame rate", "ok", found)
 
 
@@ -185,9 +162,8 @@ def _from_trial(config: Config) -> Iterator[Finding]:
     from camera_daemon.ops.trial import try_source  # it needs the whole pipeline
 
     if not config.source:
-        yield Finding(
-            "camera", "fault", "no source is set", "camera-ctl config set source rtsp://..."
-        )
+        fix = "camera-ctl config set source rtsp://..."
+        yield Finding("camera", "fault", "no source is set", fix)
         return
     try:
         trial = try_source(config)

@@ -62,9 +62,8 @@ def _quarters(db: sqlite3.Connection, first: int, end: int, cut: Array) -> Itera
     while rows := cursor.fetchmany(READ_AT_ONCE):
         rows = [row for row in rows if row[1] not in left_out]
         for number in dict.fromkeys(row[0] for row in rows):
-            _, starts, observed, blobs = zip(
-                *(row for row in rows if row[0] == number), strict=True
-            )
+            of_layout = (row for row in rows if row[0] == number)
+            _, starts, observed, blobs = zip(*of_layout, strict=True)
             try:
                 figures = np.frombuffer(b"".join(blobs), np.float32)
                 figures = figures.reshape(len(blobs), layouts[number].width)

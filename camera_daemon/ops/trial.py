@@ -43,10 +43,5 @@ def try_source(config: Config) -> Trial:
     if len(times) < 2:
         return Trial("down", problem)
     steps = len(times) - 1
-    return Trial(
-        pipeline.monitor.condition,
-        None,
-        size,
-        (steps + feed.drops) / (times[-1] - times[0]),
-        steps / cpu,
-    )
+    offered = (steps + feed.drops) / (times[-1] - times[0])
+    return Trial(pipeline.monitor.condition, None, size, offered, achievable=steps / cpu)

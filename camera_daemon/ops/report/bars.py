@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from camera_daemon.arrays import Array
-from camera_daemon.ops.count_rows import percent
+from camera_daemon.ops.count_rows import WHOLLY_OBSERVED, percent
 from camera_daemon.ops.report.markup import Markup, tag
 
 HEIGHT = 150
@@ -41,7 +41,7 @@ def _plot(series: Mapping[str, Array], top: float, observed: Array) -> Iterator[
 def _tips(labels: Sequence[str], series: Mapping[str, Array], observed: Array) -> Iterator[Markup]:
     for at, label in enumerate(labels):
         figures = [f"{name} {row[at]:,.0f}" for name, row in series.items() if row[at] >= 0]
-        if observed[at] < 1 - 1e-6:
+        if observed[at] < WHOLLY_OBSERVED:
             figures.append(f"{percent(observed[at])} observed")
         tip = tag("title", f"{label}: {', '.join(figures)}")
         yield tag("rect", tip, x=at, width=1, height=HEIGHT, class_="tip")

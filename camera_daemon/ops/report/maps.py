@@ -52,9 +52,8 @@ def heat_map(movement: Movement, config: Config, aspect: float) -> Markup:
         layers.append(tag("path", d=cells, fill=colour))
     scaled = tag("g", *layers, transform=f"scale({size[0] / CELLS:g} {size[1] / CELLS:g})")
     blur = tag("filter", tag("feGaussianBlur", stdDeviation=0.5 * WIDTH / CELLS), id="soft")
-    view = _view(
-        size, "heat map", blur, tag("g", scaled, filter="url(#soft)"), *_shapes(config, size)
-    )
+    blurred = tag("g", scaled, filter="url(#soft)")
+    view = _view(size, "heat map", blur, blurred, *_shapes(config, size))
     ramp = tag("i", class_="ramp", style=f"background:linear-gradient(90deg,{','.join(HEAT)})")
     return tag("div", view, tag("p", tag("span", "less time ", ramp, "more"), class_="legend"))
 
@@ -69,9 +68,8 @@ def _arrow(flow: Flow, rank: int, thickness: float, size: Array) -> tuple[Markup
     base = path[-1] - 1.6 * reach * ahead[-1]
     knots = np.vstack([path[:-1], base])
     middles = np.vstack([(knots[1:-2] + knots[2:-1]) / 2, base])
-    curve = "".join(
-        f"Q{_points(np.array(pair))}" for pair in zip(knots[1:-1], middles, strict=True)
-    )
+    bends = zip(knots[1:-1], middles, strict=True)
+    curve = "".join(f"Q{_points(np.array(bend))}" for bend in bends)
     outline = f"M{_points(knots[:1])}{curve}"
     shaft = tag("path", d=outline, stroke=colour, stroke_width=thickness, class_="flow")
     head = np.array([path[-1], base + reach * right[-1], base - reach * right[-1]])

@@ -20,6 +20,7 @@ HEAD = Markup(
     '<meta http-equiv="Content-Security-Policy"'
     " content=\"default-src 'none'; style-src 'unsafe-inline'\">"
 )
+FOOTNOTE = "Observed is the share of the time in which the sensor could see. No gap is filled in."
 CHARTED: dict[Kind, tuple[str, ...]] = {
     "line": ("in", "out"),
     "zone": ("entries",),
@@ -89,9 +90,8 @@ def _movement(facts: Facts, config: Config, aspect: float) -> Markup:
 
 
 def verdict(comparison: Comparison) -> str:
-    text = (
-        f"The sensor counted {comparison.sensor:,}, and the manual count is {comparison.manual:,}."
-    )
+    sensor, manual = comparison.sensor, comparison.manual
+    text = f"The sensor counted {sensor:,}, and the manual count is {manual:,}."
     if comparison.error is not None:
         text += f" Row by row, the errors add up to {comparison.error:.1%} of the manual count."
     if gaps := sum(row.observed < WELL_OBSERVED for row in comparison.rows):
@@ -110,9 +110,8 @@ def _manual(comparison: Comparison, zone: Zone) -> Markup:
         )
         for row in comparison.rows
     )
-    return section(
-        "Against the manual count", tag("p", verdict(comparison)), table(headings, rows, 3)
-    )
+    summary = tag("p", verdict(comparison))
+    return section("Against the manual count", summary, table(headings, rows, texts=3))
 
 
 def page(facts: Facts, config: Config, aspect: float) -> str:
@@ -127,9 +126,7 @@ def page(facts: Facts, config: Config, aspect: float) -> str:
         _movement(facts, config, aspect),
         *_counts("zone", facts),
         *_counts("room", facts),
-        note(
-            "Observed is the share of the time in which the sensor could see. No gap is filled in."
-        ),
+        note(FOOTNOTE),
     )
     style = Markup(resources.files(__package__).joinpath("style.css").read_text("utf-8"))
     head = tag("head", HEAD, tag("title", title), tag("style", style))
