@@ -10,7 +10,8 @@ function canonical(_key, value) {
   return value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
 }
 
-export const same = (a, b) => JSON.stringify(a, canonical) === JSON.stringify(b, canonical);
+export const spelling = (value) => JSON.stringify(value, canonical);
+const same = (a, b) => spelling(a) === spelling(b);
 
 /** Sends "change" for any change, and "rebuild" first when the panel's fields no longer fit. */
 class Draft extends EventTarget {

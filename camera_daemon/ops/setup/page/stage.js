@@ -1,7 +1,7 @@
 // Draws over the picture, in pixels of the screen, so that handles keep their size.
 
 import { byId, svg } from "./dom.js";
-import { draft, same } from "./draft.js";
+import { draft, spelling } from "./draft.js";
 import { live } from "./live.js";
 import { FLOOR, NOUNS, between, cornersOf, distance, edgesOf, isArea } from "./shapes.js";
 
@@ -9,6 +9,7 @@ const picture = byId("picture");
 let size = [1, 1];
 let sketch = null;
 let grid = [];
+let figures = new Map();
 
 export const toPixels = ([x, y]) => [x * size[0], y * size[1]];
 export const toFractions = ([x, y]) => [x / size[0], y / size[1]];
@@ -34,51 +35,66 @@ function inArrow(edges) {
   return [...stroked("path", { d }), label("in", at(44))];
 }
 
-function caption(kind, shape, index, corners) {
+function caption({ kind, shape, index, count }, corners) {
   const mean = (axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length;
   const [x, y] = corners.reduce((a, b) => (b[1] < a[1] ? b : a));
   if (kind === FLOOR) return [label(`${index + 1}`, [x, y - 17])];
-  const count = live.count(kind, shape.name);
   if (!isArea(kind)) return [label(count ? `${shape.name}: ${count}` : shape.name, [x, y - 18])];
   const rows = count ? [shape.name, count.split(",")[0]] : [shape.name];
   return rows.map((row, at) => label(row, [mean(0), mean(1) + 16 * at - 8 * (rows.length - 1)]));
 }
 
-function figure(kind, shape, index) {
-  const corners = cornersOf(kind, shape).map(toPixels);
-  const edges = edgesOf(kind, corners);
+/** All that a shape's figure depends on. */
+function lookOf(kind, shape, index, saved) {
   const isSelected = draft.shape === shape;
-  const isSaved = draft.base[kind].some((own) => same(own, shape));
   const isCrowded = kind === "zones" && live.health?.zones[shape.name]?.crowded;
+  const isSaved = saved.has(spelling(shape));
+  const names = `${NOUNS[kind]} ${isSaved ? "" : "unsaved"} ${isCrowded ? "crowded" : ""}`;
+  const [chosen, count] = [isSelected && draft.selected.corner, live.count(kind, shape.name)];
+  return { kind, shape, index, names, isSelected, chosen, count, size };
+}
+
+function figure(look) {
+  const { kind, isSelected } = look;
+  const corners = cornersOf(kind, look.shape).map(toPixels);
+  const edges = edgesOf(kind, corners);
   const parts = stroked(isArea(kind) ? "polygon" : "polyline", { points: corners.join(" ") });
   if (kind === "lines") parts.push(...inArrow(edges));
   if (isSelected) parts.push(...edges.map((edge) => dot(between(...edge), 4.5, "middle")));
   if (isSelected || kind === FLOOR) {
-    const name = (own) => (own === draft.selected?.corner ? "corner chosen" : "corner");
+    const name = (own) => (own === look.chosen ? "corner chosen" : "corner");
     parts.push(...corners.map((corner, own) => dot(corner, isSelected ? 7 : 5, name(own))));
   }
-  const names = `${NOUNS[kind]} ${isSaved ? "" : "unsaved"} ${isCrowded ? "crowded" : ""}`;
-  return svg("g", { class: names }, ...parts, ...caption(kind, shape, index, corners));
+  return svg("g", { class: look.names }, ...parts, ...caption(look, corners));
 }
 
+/** Touches only the figures that have changed, since there may be hundreds. */
 export function drawShapes() {
-  const figures = Object.keys(NOUNS).flatMap((kind) =>
-    draft.layout[kind].map((shape, index) => figure(kind, shape, index)),
-  );
-  if (sketch) {
-    const outline = stroked(sketch.isClosed ? "polygon" : "polyline", {
-      points: listed(sketch.corners),
-    });
-    const dots = sketch.corners.map((corner) => dot(toPixels(corner), 6, "corner"));
-    figures.push(svg("g", { class: `${NOUNS[sketch.kind]} unsaved` }, ...outline, ...dots));
+  const outdated = figures;
+  figures = new Map();
+  let following = null;
+  for (const kind of Object.keys(NOUNS).reverse()) {
+    const saved = new Set(draft.base[kind].map(spelling));
+    for (const [index, shape] of [...draft.layout[kind].entries()].reverse()) {
+      const look = lookOf(kind, shape, index, saved);
+      const key = JSON.stringify(look);
+      following = outdated.get(key) ?? byId("drawing").insertBefore(figure(look), following);
+      figures.set(key, following);
+      outdated.delete(key);
+    }
   }
-  byId("drawing").replaceChildren(...figures);
+  for (const element of outdated.values()) element.remove();
 }
 
 /** The shape that is being drawn, or null. */
 export function drawSketch(own) {
   sketch = own;
-  drawShapes();
+  if (!sketch) return byId("sketch").replaceChildren();
+  const points = listed(sketch.corners);
+  const outline = stroked(sketch.isClosed ? "polygon" : "polyline", { points });
+  const dots = sketch.corners.map((corner) => dot(toPixels(corner), 6, "corner"));
+  const names = `${NOUNS[sketch.kind]} unsaved`;
+  byId("sketch").replaceChildren(svg("g", { class: names }, ...outline, ...dots));
 }
 
 export function drawGrid(lines) {
@@ -107,6 +123,7 @@ export function drawPeople() {
 new ResizeObserver(([{ contentRect }]) => {
   size = [contentRect.width, contentRect.height];
   drawShapes();
+  drawSketch(sketch);
   drawGrid(grid);
   drawPeople();
 }).observe(picture);
