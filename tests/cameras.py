@@ -15,8 +15,8 @@ import av
 import cv2
 from helpers import eventually, free_port, program, write_video
 
-from camera_daemon.evaluation.render import to_bgr
 from camera_daemon.sources.video import Video
+from camera_daemon.vision.still import image_of
 
 PASSWORD = "p@ss/#%?w0rd"  # mediamtx cannot take a colon
 SERVER = """
@@ -103,9 +103,7 @@ class MjpegCamera(http.server.ThreadingHTTPServer):
 
     def __init__(self, frames, rate, limit=None, redirect=None, login=None):
         super().__init__(("127.0.0.1", 0), _MjpegHandler)
-        self.jpegs = [
-            cv2.imencode(".jpg", to_bgr(frame, frame.size))[1].tobytes() for frame in frames
-        ]
+        self.jpegs = [cv2.imencode(".jpg", image_of(frame))[1].tobytes() for frame in frames]
         self.rate, self.limit, self.redirect, self.logins = rate, limit, redirect, []
         self.login = login and "Basic " + base64.b64encode(login.encode()).decode()
         self.url = f"http://127.0.0.1:{self.server_port}/video"

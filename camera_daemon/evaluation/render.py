@@ -17,22 +17,27 @@ from camera_daemon.outcome import Outcome, Sighting
 from camera_daemon.types import InputError
 
 TRAIL_S = 3.0
-TICKS_A_SECOND = 90_000
+TICK_S = Fraction(1, 90_000)
+QUICK = {"preset": "ultrafast", "crf": "25"}
 CONTAINERS = (".mp4", ".mkv", ".mov")
 
 
-def to_bgr(frame: Frame, size: tuple[int, int]) -> Array:
-    planes = np.array([cv2.resize(plane, size) for plane in frame.planes], np.uint8)
-    return av.VideoFrame.from_ndarray(planes, format="yuv444p").to_ndarray(format="bgr24").copy()
+def _colour_of(track: int) -> list[int]:
+    """In Y, U and V."""
+    rgb = [255 * part for part in colorsys.hsv_to_rgb(track * 0.618 % 1, 0.7, 1)]
+    luma, red, blue = cv2.cvtColor(np.array([[rgb]], np.uint8), cv2.COLOR_RGB2YCrCb)[0, 0].tolist()
+    return [luma, blue, red]
 
 
 class Renderer:
+    """Draws on the planes as they are, since converting them would cost more than tracking."""
+
     def __init__(self, container: av.container.OutputContainer, rate: float) -> None:
         self._container = container
         self._stream = container.add_stream(
-            "libx264", Fraction(rate).limit_denominator(1001), {"preset": "veryfast"}
+            "libx264", Fraction(rate).limit_denominator(1001), QUICK
         )
-        self._stream.codec_context.time_base = Fraction(1, TICKS_A_SECOND)
+        self._stream.codec_context.time_base = TICK_S
         self._size: tuple[int, int] | None = None
         self._trails: dict[int, deque[tuple[float, int, int]]] = {}
 
@@ -41,48 +46,43 @@ class Renderer:
             width, height = frame.size
             self._size = max(round(width * frame.pixel_aspect / 2), 1) * 2, max(height // 2, 1) * 2
             self._stream.width, self._stream.height = self._size
-        image = to_bgr(frame, self._size)
+            self._stream.codec_context.color_range = 1 + frame.full_range
+        width, height = self._size
+        packed = np.empty((height * 3 // 2, width), np.uint8)
+        planes = [packed[:height], *packed[height:].reshape(2, height // 2, width // 2)]
+        for given, plane in zip(frame.planes, planes, strict=True):
+            cv2.resize(given, plane.shape[::-1], plane)
         self._trails = {
             sighting.id: self._trails.get(sighting.id, deque()) for sighting in outcome.sightings
         }
         for sighting in outcome.sightings:
-            self._draw_track(image, sighting, frame.time)
-        picture = av.VideoFrame.from_ndarray(np.asarray(image, np.uint8), format="bgr24")
-        picture.pts, picture.time_base = (
-            round(frame.time * TICKS_A_SECOND),
-            Fraction(1, TICKS_A_SECOND),
-        )
+            self._draw_track(planes, sighting, frame.time)
+        picture = av.VideoFrame.from_numpy_buffer(packed, format="yuv420p")
+        picture.pts, picture.time_base = round(frame.time / TICK_S), TICK_S
         self._container.mux(self._stream.encode(picture))
 
     def flush(self) -> None:
         self._container.mux(self._stream.encode(None))
 
-    def _draw_track(self, image: Array, sighting: Sighting, time: float) -> None:
-        height, width = image.shape[:2]
+    def _draw_track(self, planes: list[Array], sighting: Sighting, time: float) -> None:
+        height, width = planes[0].shape
         left, top, right, bottom = (
             round(edge * side) for edge, side in zip(sighting.box, (width, height) * 2, strict=True)
         )
-        colour = [255 * part for part in colorsys.hsv_to_rgb(sighting.id * 0.618 % 1, 0.85, 1)]
-        weight = max(height // 400, 1)
         trail = self._trails[sighting.id]
         trail.append((time, (left + right) // 2, bottom))
         while trail[0][0] < time - TRAIL_S:
             trail.popleft()
-        cv2.polylines(
-            image, [np.array(trail)[:, 1:].astype(np.int32)], False, colour, weight, cv2.LINE_AA
-        )
-        cv2.rectangle(
-            image, (left, top), (right, bottom), colour, weight * (2 if sighting.seen else 1)
-        )
-        cv2.putText(
-            image,
-            str(sighting.id),
-            (left, max(top - 4, 12)),
-            cv2.FONT_HERSHEY_SIMPLEX,
-            0.5 * weight,
-            colour,
-            weight,
-        )
+        way, weight = np.array(trail)[:, 1:].astype(np.int32), max(height // 400, 1)
+        text, start, base = str(sighting.id), max(left, 0), max(top, 16 * weight)
+        tag = (start, base - 16 * weight), (start + (10 * len(text) + 4) * weight, base)
+        for plane, level, halved in zip(planes, _colour_of(sighting.id), (0, 1, 1), strict=True):
+            thickness = max(weight * (1 + sighting.seen) >> halved, 1)
+            cv2.polylines(plane, [way], False, level, weight, shift=halved)
+            cv2.rectangle(plane, (left, top), (right, bottom), level, thickness, shift=halved)
+            cv2.rectangle(plane, *tag, level, cv2.FILLED, shift=halved)
+        corner = start + 2 * weight, base - 3 * weight
+        cv2.putText(planes[0], text, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight, 0, weight)
 
 
 @contextmanager

@@ -9,11 +9,11 @@ import numpy as np
 
 from camera_daemon.arrays import Array, Pixels
 from camera_daemon.boxes import areas
-from camera_daemon.evaluation.render import to_bgr
 from camera_daemon.evaluation.truth import read_truth
 from camera_daemon.sources.video import Video
 from camera_daemon.training.dataset import Dataset, LabelledImage, read_image
 from camera_daemon.types import InputError
+from camera_daemon.vision.still import image_of
 
 FRAME_STEP = 5  # neighbouring frames teach the same
 LEAST_VISIBLE = 0.25
@@ -36,7 +36,7 @@ def _frames(folder: Path) -> Iterator[tuple[int, Callable[[], Pixels]]]:
             if index % FRAME_STEP == 0:
                 yield (
                     index + 1,
-                    partial(_unpack, cv2.imencode(".jpg", to_bgr(frame, frame.size))[1]),
+                    partial(_unpack, cv2.imencode(".jpg", image_of(frame))[1]),
                 )
     else:
         raise InputError(f"{folder}: needs numbered frames in img1/, or exactly one video")

@@ -6,7 +6,7 @@ import pytest
 from helpers import boxes
 
 from camera_daemon.boxes import from_corner_and_size, overlaps
-from camera_daemon.evaluation.render import to_bgr
+from camera_daemon.vision.still import image_of
 
 
 @pytest.mark.parametrize("preset", ["default", "slr", "icf"])
@@ -14,7 +14,7 @@ def test_every_preset_finds_a_walker_in_the_images_own_pixels(
     preset, two_walkers, tmp_path, command
 ):
     frame = two_walkers.frame(1.0)
-    cv2.imwrite(str(tmp_path / "Walkers.PNG"), to_bgr(frame, tuple(2 * np.array(frame.size))))
+    cv2.imwrite(str(tmp_path / "Walkers.PNG"), cv2.resize(image_of(frame), None, fx=2, fy=2))
     cv2.imwrite(str(tmp_path / "dot.png"), np.zeros((1, 1), np.uint8))
     (tmp_path / "notes.txt").write_text("not an image")
     command("detect", tmp_path, "--preset", preset, "--out", tmp_path / "found.json")

@@ -8,11 +8,11 @@ from helpers import picture_of
 
 from camera_daemon import _core
 from camera_daemon.boxes import overlaps
-from camera_daemon.evaluation.render import to_bgr
 from camera_daemon.sources.simulated import SimulatedScene
 from camera_daemon.sources.walker import Walker
 from camera_daemon.training.coco import read_coco
 from camera_daemon.vision.network import NetworkModel
+from camera_daemon.vision.still import image_of
 
 torch = pytest.importorskip("torch", reason="needs the extra `train`")
 
@@ -31,7 +31,7 @@ def data(tmp_path_factory):
     empty = SCENE.frame(99)
     for number, time in enumerate(np.linspace(0, 4, 12)):
         frame, (left, top, right, bottom) = SCENE.frame(time), SCENE.truth(time)[1]
-        cv2.imwrite(str(folder / f"{number}.png"), to_bgr(frame, frame.size))
+        cv2.imwrite(str(folder / f"{number}.png"), image_of(frame))
         cv2.imwrite(
             str(folder / f"m{number}.png"),
             np.uint8(cv2.absdiff(frame.planes[0], empty.planes[0]) > 15),

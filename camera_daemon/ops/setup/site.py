@@ -8,6 +8,7 @@ from contextlib import suppress
 import cv2
 import numpy as np
 
+from camera_daemon.arrays import Frame
 from camera_daemon.client.control import ask
 from camera_daemon.config import Values, load_config
 from camera_daemon.ops.config_file import ConfigFile
@@ -23,6 +24,7 @@ from camera_daemon.ops.setup.mounting import Mounting
 from camera_daemon.requests import BackgroundPicture, Command, Look, Status
 from camera_daemon.scene.floor import fit_floor
 from camera_daemon.types import InputError
+from camera_daemon.vision.still import image_of
 
 
 class Site:
@@ -54,10 +56,7 @@ class Site:
         picture = ask(self._endpoint, Command("background"), BackgroundPicture)
         shape = picture.height, picture.width
         luma, blue, red = np.frombuffer(b"".join(picture.planes), np.uint8).reshape(3, *shape)
-        limited = np.dstack([luma, red, blue]).astype(float)
-        full = (limited - (16, 128, 128)) * (255 / 219, 255 / 224, 255 / 224) + (0, 128, 128)
-        colour = cv2.cvtColor(full.round().clip(0, 255).astype(np.uint8), cv2.COLOR_YCrCb2BGR)
-        return cv2.imencode(".jpg", colour)[1].tobytes()
+        return cv2.imencode(".jpg", image_of(Frame((luma, blue, red), 0)))[1].tobytes()
 
     def check(self, body: bytes) -> Values:
         """A conflict is left for `save` to report, when the user can settle it."""
