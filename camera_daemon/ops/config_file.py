@@ -15,7 +15,6 @@ import msgspec
 from camera_daemon.client.control import NotRunningError, RefusedError, ask
 from camera_daemon.config import MOST_BYTES, Values, differences, load_config, local_endpoint
 from camera_daemon.files import read_text, replacing
-from camera_daemon.ops.floor_points import check_points
 from camera_daemon.ops.toml_edit import edited
 from camera_daemon.redaction import redacted
 from camera_daemon.requests import Command, Status
@@ -60,8 +59,6 @@ class ConfigFile:
             raise InputError(f"{self.path}: would be over the limit of {MOST_BYTES:,} bytes")
         config = load_config(self.path, text=text)
         fit_floor(config.floor)
-        if config.floor.points and not config.floor.matrix:
-            check_points(config.floor.points)
         network_address(config)  # else only the next start would find a fault in it
         if config.source and "***" in config.source and redacted(config.source) == config.source:
             raise InputError("source: has *** in place of its password")

@@ -1,20 +1,17 @@
 """Measured floor points: reading them, and how well a flat floor fits them."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from camera_daemon.arrays import Array
 from camera_daemon.ops.sheets import Row, read_sheet
-from camera_daemon.scene.floor import LEAST_POINTS, Floor, fit_points
+from camera_daemon.scene.floor import LEAST_POINTS, Floor, fit_points, fits_without_each
 from camera_daemon.settings import FloorPoint, FloorSettings
 from camera_daemon.types import InputError
 
 COLUMNS = ("image_x", "image_y", "x_m", "y_m")
-MOST_MISS = 0.03  # of the frame: more than a careless click and an ordinary lens can explain
 
 
 @dataclass(frozen=True)
@@ -48,36 +45,14 @@ def read_points(path: Path, size: tuple[int, int] | None) -> tuple[FloorPoint, .
         raise InputError(f"{path}: {error}") from None
 
 
-def _misses(floor: Floor, image: Array, metres: Array) -> Array:
-    """How far from its place in the picture each point belongs."""
-    inverse = np.linalg.inv(floor.matrix)
-    return np.asarray(np.linalg.norm(Floor(inverse).metres(metres) - image, axis=1))
-
-
-def _culprit(image: Array, metres: Array, without: dict[int, Floor]) -> str:
-    """Among five points, leaving out any one makes the rest fit."""
-    suspects = [
-        index
-        for index, floor in without.items()
-        if np.delete(_misses(floor, image, metres), index).max() < MOST_MISS / 3
-    ]
-    return f"point {suspects[0] + 1}" if len(suspects) == 1 else "their measurements and order"
-
-
 def check_points(points: tuple[FloorPoint, ...]) -> PointFit:
     image = np.array([point.image for point in points], float)
     metres = np.array([point.metres for point in points], float)
     floor = fit_points(image, metres)
     if len(points) == LEAST_POINTS:
         return PointFit(floor, [], None)
-    without = {}
-    for index in range(len(points)):
-        with suppress(InputError):  # the others may lie on one line
-            without[index] = fit_points(np.delete(image, index, 0), np.delete(metres, index, 0))
     errors = np.linalg.norm(floor.metres(image) - metres, axis=1)
-    if not (_misses(floor, image, metres).max() <= MOST_MISS and np.isfinite(errors).all()):
-        culprit = _culprit(image, metres, without)
-        raise InputError(f"the floor points fit no flat floor; check {culprit}")
+    without = fits_without_each(image, metres)
     unseen = [np.linalg.norm(fit.metres(image[at]) - metres[at]) for at, fit in without.items()]
     median = float(np.median(unseen)) if unseen else np.nan
     return PointFit(floor, errors.round(3).tolist(), median if np.isfinite(median) else None)

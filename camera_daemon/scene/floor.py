@@ -1,5 +1,6 @@
 """Where a point of the picture lies on a flat floor, in metres."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from camera_daemon.settings import FloorSettings
 from camera_daemon.types import InputError
 
 LEAST_POINTS = 4
+MOST_MISS = 0.03  # of the frame: more than a careless click and an ordinary lens can explain
 THINNEST = 0.01
 """Points whose width is less than this share of their length lie on one line."""
 
@@ -53,6 +55,35 @@ def fit_floor(settings: FloorSettings) -> Floor | None:
 
 
 def fit_points(image: Array, metres: Array) -> Floor:
+    """Refuses points that no flat floor explains, since all its metres would be wrong."""
+    floor = _nearest_floor(image, metres)
+    if _misses(floor, image, metres).max() <= MOST_MISS and np.isfinite(floor.metres(image)).all():
+        return floor
+    suspects = [
+        index
+        for index, rest in fits_without_each(image, metres).items()
+        if np.delete(_misses(rest, image, metres), index).max() < MOST_MISS / 3
+    ]
+    # Among five points, leaving out any one makes the rest fit.
+    culprit = f"point {suspects[0] + 1}" if len(suspects) == 1 else "their measurements and order"
+    raise InputError(f"the floor points fit no flat floor; check {culprit}")
+
+
+def fits_without_each(image: Array, metres: Array) -> dict[int, Floor]:
+    fits = {}
+    for index in range(len(image)):
+        with suppress(InputError):  # the others may lie on one line
+            fits[index] = _nearest_floor(np.delete(image, index, 0), np.delete(metres, index, 0))
+    return fits
+
+
+def _misses(floor: Floor, image: Array, metres: Array) -> Array:
+    """How far from its place in the picture each point belongs."""
+    inverse = np.linalg.inv(floor.matrix)
+    return np.asarray(np.linalg.norm(Floor(inverse).metres(metres) - image, axis=1))
+
+
+def _nearest_floor(image: Array, metres: Array) -> Floor:
     if len(image) < LEAST_POINTS:
         raise InputError(f"the floor needs {LEAST_POINTS} points or more, and has {len(image)}")
     _check_spread(image, "in the picture")

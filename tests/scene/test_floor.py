@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from camera_daemon.scene.floor import fit_floor, fit_points
-from camera_daemon.settings import FloorSettings
+from camera_daemon.settings import FloorPoint, FloorSettings
 from camera_daemon.sources.simulated import Camera
 from camera_daemon.types import InputError
 
@@ -55,3 +55,11 @@ def test_a_matrix_is_used_as_it_is():
     assert floor.metres(np.array([(0.5, 0.5)])).tolist() == [[4, 3]]
     with pytest.raises(InputError, match="singular"):
         fit_floor(FloorSettings(matrix=(1, 2, 3, 2, 4, 6, 0, 0, 1)))
+
+
+def test_a_mistyped_point_gives_no_floor():
+    places = np.vstack([SQUARE[:4], [(0.5, 9.3), (-1.2, 7.4), (1.4, 11.8)]])
+    typed = places + np.array([(0, 0)] * 5 + [(2, 0), (0, 0)])
+    points = map(FloorPoint, seen(Camera(), places).tolist(), typed.tolist())
+    with pytest.raises(InputError, match="check point 6"):
+        fit_floor(FloorSettings(points=tuple(points)))
