@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from camera_daemon.cli.counts import zone_of_site
 from camera_daemon.cli.options import add_daemon_options, daemon_config, daemon_config_path
 from camera_daemon.cli.parsing import Commands, add_command, progress_bar
-from camera_daemon.config import site_timezone, state_dir
+from camera_daemon.config import state_dir
 from camera_daemon.ops.periods import period_of
 from camera_daemon.settings import Config
 from camera_daemon.stream.journal import reading_journal
@@ -62,7 +63,7 @@ def _from_people(arguments: argparse.Namespace, config: Config) -> "Calibration"
             all_frames = itertools.chain([first], frames)
             shown = bar.track(all_frames, source.frame_count, description="tracking")
             return from_walks(tracked_walks(shown, config), first.aspect, hints)
-    period = period_of(arguments.first, None, site_timezone(config), time.time())
+    period = period_of(arguments.first, None, zone_of_site(config), time.time())
     with reading_journal(state_dir(config)) as journal:
         if not (aspect := _frame_aspect(arguments, config)):
             raise InputError("the frame's shape is unknown: start the daemon, or give --size")

@@ -3,11 +3,13 @@
 import argparse
 import sys
 import time
+from datetime import tzinfo
 
 from camera_daemon.cli.options import add_daemon_options, daemon_config
 from camera_daemon.cli.parsing import Commands, Parser, add_command
 from camera_daemon.config import site_timezone, state_dir
 from camera_daemon.ops.periods import INTERVALS, edges_of, period_of
+from camera_daemon.settings import Config
 from camera_daemon.stream.journal import reading_journal
 from camera_daemon.types import InputError
 
@@ -24,6 +26,13 @@ def add_period_options(parser: Parser, default_start: str) -> None:
     )
 
 
+def zone_of_site(config: Config) -> tzinfo | None:
+    """A daemon that has stopped cannot name its configuration, but its journal notes the zone."""
+    with reading_journal(state_dir(config)) as journal:
+        name = config.timezone or journal.notes().get("timezone")
+    return site_timezone(Config(timezone=name and str(name)))
+
+
 def _run(arguments: argparse.Namespace) -> None:
     from camera_daemon.ops.count_rows import write_csv, write_json, write_table
     from camera_daemon.ops.tally import tally
@@ -31,7 +40,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.csv and arguments.json:
         raise InputError("give --csv or --json, not both")
     config = daemon_config(arguments)
-    zone = site_timezone(config)
+    zone = zone_of_site(config)
     period = period_of(arguments.first, arguments.last, zone, time.time())
     edges = edges_of(period, arguments.by, zone)
     with reading_journal(state_dir(config)) as journal:

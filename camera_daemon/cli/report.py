@@ -5,10 +5,10 @@ import json
 import time
 from pathlib import Path
 
-from camera_daemon.cli.counts import add_period_options
+from camera_daemon.cli.counts import add_period_options, zone_of_site
 from camera_daemon.cli.options import add_daemon_options, daemon_config, daemon_config_path
 from camera_daemon.cli.parsing import Commands, add_command, progress_bar
-from camera_daemon.config import site_timezone, state_dir
+from camera_daemon.config import state_dir
 from camera_daemon.files import refuse_overwriting, replacing
 from camera_daemon.ops.periods import period_of
 from camera_daemon.stream.journal import FILE_NAME, reading_journal
@@ -24,7 +24,7 @@ def _run(arguments: argparse.Namespace) -> None:
     from camera_daemon.ops.report.page import page, verdict
 
     config = daemon_config(arguments)
-    zone, state = site_timezone(config), state_dir(config)
+    zone, state = zone_of_site(config), state_dir(config)
     inputs = arguments.manual, daemon_config_path(arguments), config.template, state / FILE_NAME
     refuse_overwriting(arguments.out, inputs)
     manual = read_manual(arguments.manual, zone) if arguments.manual else None

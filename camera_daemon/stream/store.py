@@ -101,8 +101,8 @@ class Store:
 
     def _append(self, journal: Journal) -> bool:
         notes = _Notes(self.id, self.clock(), time.time(), self.memory, **self.last)
-        mode = {"aggregate_only": self.config.aggregate_only}
-        journal.append(self._unsaved, msgspec.structs.asdict(notes) | mode)
+        for_readers = {key: getattr(self.config, key) for key in ("aggregate_only", "timezone")}
+        journal.append(self._unsaved, msgspec.structs.asdict(notes) | for_readers)
         return True
 
     def _shed(self) -> None:

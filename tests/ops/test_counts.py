@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 from journals import count, instant, write_journal
+from sensors import outlet_in
 
 from camera_daemon.messages import ClockEvent, ZoneCount
 from camera_daemon.settings import JournalSettings
@@ -152,3 +153,11 @@ def test_a_damaged_journal_is_named(ctl_refusal, tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as db, db:
         db.execute("UPDATE quarters SET figures = x'00'")
     assert "journal.sqlite: cannot be read" in ctl_refusal("counts", "--config", config, *DAY)
+
+
+def test_days_are_the_site_s_also_when_its_configuration_is_not_given(ctl, state):
+    late = count(instant("2026-06-01T23:30+12:00"), 60, lines={"door": (1, 0)})
+    with outlet_in(state, "timezone=Pacific/Auckland") as outlet:
+        outlet.recorder.add([late])
+    [day] = json.loads(ctl("counts", "--state-dir", state, "--json", "--by=day", *DAY))
+    assert (day["start"], day["in"]) == ("2026-06-01T00:00:00+12:00", 1)
