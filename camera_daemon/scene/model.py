@@ -45,8 +45,12 @@ class SceneModel:
 
     def forget(self) -> None:
         """For a camera that has been moved."""
-        self.heights = Heights()
-        self.traffic.counts[:], self.fixtures = 0, Fixtures()
+        self.adopt(SceneModel())
+
+    def adopt(self, other: "SceneModel") -> None:
+        """In place, since the detector and the tracker hold on to this one."""
+        self.heights, self.fixtures = other.heights, other.fixtures
+        self.traffic.counts[:] = other.traffic.counts
         self.revision += 1
 
     def learn_ends(self, finished: list[Trajectory]) -> None:

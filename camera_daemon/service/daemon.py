@@ -12,10 +12,9 @@ import msgspec
 
 from camera_daemon.messages import FrameMessage, SourceState
 from camera_daemon.redaction import redacted
-from camera_daemon.scene.model import SceneModel
 from camera_daemon.service.health import Health
 from camera_daemon.service.manager import notify
-from camera_daemon.service.scene_store import save_scene, scene_path
+from camera_daemon.service.scene_store import load_scene, save_scene, scene_path
 from camera_daemon.service.sensor import Sensor
 from camera_daemon.settings import Config
 from camera_daemon.sources.feed import Arrival, Feed
@@ -64,7 +63,7 @@ class Daemon:
             self.outlet.recorder.add(*self.sensor.drain())
             self.outlet.recorder.finish()
             self._report("ended" if self._state == "ended" else "stopped")
-            self._save_scene(self.sensor.pipeline.scene)
+            save_scene(self.sensor.config, self.sensor.pipeline.scene)
             self.feed.stop()
         if self.feed.failure:
             raise self.feed.failure
@@ -79,11 +78,16 @@ class Daemon:
         old, feed = self.sensor.config, None
         if (config.source, config.video) != (old.source, old.video) or self.feed.has_new_login():
             feed = Feed(config.source or "", config.video)
+        is_other_view = scene_path(config) != scene_path(old)
+        other_scene = load_scene(config) if is_other_view else None
         self.sensor.reconfigure(config)
         self.outlet.store.config = config
         if feed:
             self.feed.stop()
             self.sensor.lose_source()
+            if other_scene:
+                save_scene(old, self.sensor.pipeline.scene)
+                self.sensor.pipeline.scene.adopt(other_scene)
             feed.drops, self.feed = self.feed.drops, feed
             feed.start()
         self._report(self.feed.state if self.feed.state != "ended" else "running")
@@ -105,7 +109,9 @@ class Daemon:
         if now - self._last_save > SAVE_PERIOD_S:
             self._last_save = now
             scene = copy.deepcopy(self.sensor.pipeline.scene)  # flash can take long to write
-            threading.Thread(target=self._save_scene, args=[scene], name="scene").start()
+            threading.Thread(
+                target=save_scene, args=[self.sensor.config, scene], name="scene"
+            ).start()
 
     def _tick(self) -> float:
         while True:  # a pause between the two readings would pass for a step of the clock
@@ -144,7 +150,3 @@ class Daemon:
                     raise RuntimeError(f"the {worker.name} thread has died")
         rate = round(self.last_health.frame_rate)
         notify("WATCHDOG=1", f"STATUS={state}, camera {self.sensor.condition}, {rate} fps")
-
-    def _save_scene(self, scene: SceneModel) -> None:
-        if self.sensor.config.scene.learn:
-            save_scene(scene_path(self.sensor.config), scene)

@@ -45,9 +45,9 @@ def scene_path(config: Config) -> Path:
     return state_dir(config) / f"scene-{hashlib.sha256(source.encode()).hexdigest()[:12]}.json"
 
 
-def load_scene(path: Path) -> SceneModel:
+def load_scene(config: Config) -> SceneModel:
     """A file that cannot be read is set aside, and learning starts again."""
-    if not path.exists():
+    if not (path := scene_path(config)).exists():
         return SceneModel()
     try:
         stored = msgspec.json.decode(read_text(path, MOST_BYTES), type=_Stored)
@@ -66,12 +66,14 @@ def load_scene(path: Path) -> SceneModel:
     )
 
 
-def save_scene(path: Path, scene: SceneModel) -> None:
+def save_scene(config: Config, scene: SceneModel) -> None:
     """A full disk must not stop the tracking, so failure is only logged."""
+    if not config.scene.learn:
+        return
     tables = scene.heights.samples, scene.traffic.counts, scene.fixtures.boxes
     stored = _Stored(1, *([tuple(row) for row in table.tolist()] for table in tables))
     try:
-        with replacing(path) as draft:
+        with replacing(scene_path(config)) as draft:
             draft.write_bytes(msgspec.json.encode(stored))
     except (OSError, InputError) as error:
         log.warning("the scene model was not saved: %s", error)

@@ -98,8 +98,6 @@ class Sensor:
         floor = fit_floor(config.floor)
         self._record(self.pipeline.reconfigure(config))
         is_other_source = config.source != self.config.source
-        if is_other_source:
-            self.pipeline.scene.forget()
         if is_other_source or (self.condition == "moved" and config != self.config):
             self.pipeline.monitor.accept_view()  # someone has seen to it
         self._close_interval()

@@ -11,7 +11,7 @@ from camera_daemon.requests import Command
 from camera_daemon.service.control import Control
 from camera_daemon.service.daemon import Daemon
 from camera_daemon.service.memory import load_memory
-from camera_daemon.service.scene_store import load_scene, scene_path
+from camera_daemon.service.scene_store import load_scene
 from camera_daemon.service.sensor import Sensor
 from camera_daemon.sources.feed import Feed
 from camera_daemon.stream.endpoints import FOR_OWNER, bind_ipc
@@ -29,7 +29,7 @@ def serve(config_path: Path | None, overrides: Sequence[str]) -> None:
         raise InputError("source: not set; give --source, or `source` in the configuration file")
     feed = Feed(config.source, config.video)
     with opening_outlet(config) as outlet:
-        scene, memory = load_scene(scene_path(config)), load_memory(outlet.store)
+        scene, memory = load_scene(config), load_memory(outlet.store)
         daemon = Daemon(Sensor(config, scene, memory, outlet.publisher.run), feed, outlet)
         control = Control(daemon, config_path, overrides)
         responder = Responder(outlet.context, "control", Command, control.handle)

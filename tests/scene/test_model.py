@@ -4,7 +4,8 @@ from helpers import boxes
 
 from camera_daemon.outcome import Trajectory
 from camera_daemon.scene.model import SceneModel
-from camera_daemon.service.scene_store import load_scene, save_scene
+from camera_daemon.service.scene_store import load_scene, save_scene, scene_path
+from camera_daemon.settings import Config
 from camera_daemon.sources.simulated import Camera
 
 CAMERAS = {
@@ -76,9 +77,9 @@ def test_the_scene_survives_a_restart(tmp_path):
     scene.learn_ends(
         [Trajectory(1, [0], way[:1], "never_moved", []), Trajectory(2, [0] * 9, way, "left", [])]
     )
-    save_scene(tmp_path / "scene.json", scene)
+    save_scene(config := Config(state_dir=str(tmp_path)), scene)
     again, probes = (
-        load_scene(tmp_path / "scene.json"),
+        load_scene(config),
         np.vstack([way, people(CAMERAS["mast"], random, 9, 1.2)]),
     )
     assert rescored(again, probes, 0) == pytest.approx(rescored(scene, probes, 0), abs=0.02)
@@ -89,6 +90,6 @@ def test_the_scene_survives_a_restart(tmp_path):
     "text", ["", "{", '{"version": 2}', '{"version": 1, "heights": [[0, 0, 0, 1]]}']
 )
 def test_a_damaged_scene_is_set_aside(text, tmp_path):
-    (tmp_path / "scene.json").write_text(text)
-    assert not load_scene(tmp_path / "scene.json").heights.samples.any()
-    assert (tmp_path / "scene.damaged").read_text() == text
+    scene_path(config := Config(state_dir=str(tmp_path))).write_text(text)
+    assert not load_scene(config).heights.samples.any()
+    assert scene_path(config).with_suffix(".damaged").read_text() == text

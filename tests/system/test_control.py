@@ -13,8 +13,10 @@ from helpers import eventually, mutations, until
 from camera_daemon.cli.ctl import main
 from camera_daemon.client import Subscriber
 from camera_daemon.client.control import ask
+from camera_daemon.config import load_config
 from camera_daemon.messages import FrameMessage, LineEvent
 from camera_daemon.requests import BackgroundPicture, Command
+from camera_daemon.service.scene_store import load_scene
 
 LINE = '[[lines]]\nname = "door"\nstart = [0.5, 0]\nend = [0.5, 1]\n'
 REQUESTS = {"control": {"command": "status"}, "replay": {"topic": "event", "after": 0}}
@@ -49,6 +51,22 @@ def dealer(state):
 
         yield connect
         context.destroy(linger=0)
+
+
+def test_each_source_keeps_its_own_scene_across_reloads(daemon, site, state, ctl):
+    def samples(source):
+        return load_scene(load_config(site, [f"source={source}"])).heights.samples
+
+    absent = "/dev/video63"
+    with Subscriber(f"ipc://{state}/stream.sock") as subscriber:
+        until(subscriber, lambda m: isinstance(m, FrameMessage) and len(m.tracks) > 1)
+    ctl("config", "set", f"source={absent}", "--config", site)
+    assert (learned := samples("simulated")).any()
+    ctl("config", "set", "source=simulated", "--config", site)
+    daemon.terminate()
+    assert daemon.wait() == 0
+    assert not samples(absent).any()
+    assert samples("simulated").any(axis=1)[learned.any(axis=1)].all()
 
 
 def test_a_reload_keeps_the_tracks_and_a_bad_one_changes_nothing(
