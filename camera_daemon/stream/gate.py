@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 import zmq
 from zmq.utils import z85
@@ -19,7 +20,7 @@ class Gate(SocketWorker):
     def __init__(self, context: "zmq.Context[zmq.Socket[bytes]]", keys: KeyFolder) -> None:
         keys.check()
         self._keys, self._secret = keys, read_key(keys.secret, "secret")
-        self._listed = {read_key(path) for path in keys.client_files()}
+        self._listed = self._read_listed()
         super().__init__(context.socket(zmq.REP), "gate")
         self.socket.bind(ZAP_ENDPOINT)
         self.on_revocation: list[Callable[[], None]] = []
@@ -37,13 +38,16 @@ class Gate(SocketWorker):
         status = b"200" if admitted else b"400"
         self.socket.send_multipart([version, request, status, b"", b"", b""])
 
-    def look_around(self) -> None:
+    def _read_listed(self) -> set[bytes]:
+        """A damaged file admits nobody and stops nobody else; `keys list` names it."""
         listed = set()
         for path in self._keys.client_files():
-            try:
+            with suppress(InputError, OSError):
                 listed.add(read_key(path))
-            except (InputError, OSError):
-                continue
+        return listed
+
+    def look_around(self) -> None:
+        listed = self._read_listed()
         revoked, self._listed = self._listed - listed, listed
         if revoked:
             log.info("a client's key was revoked; all clients must connect again")

@@ -136,3 +136,9 @@ def test_keys_are_private_and_never_overwritten(keys, state, ctl_refusal):
     assert "a client's name" in ctl_refusal("keys", "add", office, "--name", "../sensor", *options)
     assert "no public key" in ctl_refusal("keys", "add", __file__, *options)
     assert "no client" in ctl_refusal("keys", "revoke", "nobody", *options)
+
+
+def test_a_damaged_key_file_shuts_out_no_other_client_at_the_start(keys, state, tcp, connect):
+    (state / "keys/clients/laptop.key").write_bytes(b"\0" * 99)
+    with outlet_in(state, f"publish={tcp}", "encrypt=true") as outlet:
+        assert reach(outlet, *both(outlet, connect, keys("office")), 10) == (True, True)
