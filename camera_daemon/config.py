@@ -10,7 +10,7 @@ import unicodedata
 import zoneinfo
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import msgspec
 
@@ -48,13 +48,22 @@ def converted(values: Values) -> Config:
     return msgspec.convert(nested, Config, strict=False)  # overrides arrive as text
 
 
+def _choices(key: str) -> tuple[str, ...]:
+    kind: Any = Config
+    for name in key.split("."):
+        kind = get_type_hints(kind)[name]
+    return tuple(map(str, get_args(get_args(kind)[0]) or get_args(kind)))  # it may be optional
+
+
 def _explained(key: str, value: Any, error: msgspec.ValidationError) -> str:
     cause, _, place = str(error).partition(" - at `")
     if key in SHAPES and (found := re.search(r"\[(\d+)]\.?([^`]*)", place)):
         shape = value[int(found[1])]
         name = shape.get("name") if isinstance(shape, dict) else None
-        which = repr(name) if name else f"number {int(found[1]) + 1}"
-        key = f"{key[:-1]} {which} {found[2]}".rstrip()
+        which = f"{key[:-1]} {name!r}" if name else f"entry {int(found[1]) + 1} of [[{key}]]"
+        key = f"{which} {found[2]}".rstrip()
+    elif cause.startswith("Invalid enum value"):
+        cause = f"Must be one of {', '.join(_choices(key))}, not {value!r}"
     return f"{key}: {cause[0].lower()}{redacted(cause[1:])}"
 
 

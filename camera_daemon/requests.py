@@ -29,6 +29,9 @@ class Replay(msgspec.Struct, tag=True):
     """Each with its `seq`. A number that is passed over is gone; none means that all are."""
 
 
+STUCK_S = 5  # health comes every second
+
+
 class Command(msgspec.Struct, forbid_unknown_fields=True):
     command: Literal["status", "reload", "look", "background"]
 
@@ -49,6 +52,10 @@ class Status(msgspec.Struct, tag=True):
     aspect: float | None
     """Of the frame, as it is seen."""
     publish: str
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.age_s > STUCK_S
 
 
 class Look(msgspec.Struct, tag=True):

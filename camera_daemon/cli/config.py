@@ -10,7 +10,7 @@ import msgspec
 from camera_daemon import config as settings
 from camera_daemon.cli.lines import printable_lines
 from camera_daemon.cli.options import add_daemon_options, daemon_config, daemon_config_path
-from camera_daemon.cli.parsing import Commands, add_command
+from camera_daemon.cli.parsing import Commands, add_command, add_group
 from camera_daemon.files import read_text
 from camera_daemon.types import InputError
 
@@ -106,10 +106,7 @@ def _rollback(arguments: argparse.Namespace) -> None:
 
 def register(commands: Commands) -> None:
     summary, example = "read and change the settings", "camera-ctl config get timezone"
-    group = commands.add_parser(
-        "config", help=summary, description=summary, epilog=f"example: {example}"
-    )
-    actions = group.add_subparsers(required=True, metavar="ACTION")
+    actions = add_group(commands, "config", "ACTION", summary, example)
     parsers = {
         name: add_command(actions, name, run, summary, f"camera-ctl config {name} {example}")
         for name, run, summary, example in (

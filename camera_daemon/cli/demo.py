@@ -1,6 +1,7 @@
 """`camera-daemon demo`: the real daemon and a real subscriber, on a simulated scene."""
 
 import argparse
+import signal
 import tempfile
 import threading
 
@@ -14,6 +15,13 @@ from camera_daemon.sources.opening import SIMULATED
 
 FRAMES_A_LINE = 25
 LINE = 'lines=[{name = "middle", start = [0.5, 0], end = [0.5, 1]}]'
+
+
+def _show_stream(endpoint: str) -> None:
+    try:
+        _print_stream(endpoint)
+    except BrokenPipeError:  # the reader has seen enough
+        signal.raise_signal(signal.SIGTERM)
 
 
 def _print_stream(endpoint: str) -> None:
@@ -40,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(
             "This is what a subscriber receives; of the frames, one a second is shown.", flush=True
         )
-        subscriber = threading.Thread(target=_print_stream, args=[endpoint], daemon=True)
+        subscriber = threading.Thread(target=_show_stream, args=[endpoint], daemon=True)
         subscriber.start()
         serve(arguments.config, overrides)
         subscriber.join(timeout=2)

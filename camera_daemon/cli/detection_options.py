@@ -2,8 +2,14 @@
 
 from pathlib import Path
 
-from camera_daemon.cli.lazy import lazily
-from camera_daemon.cli.parsing import Commands, add_command, add_config_options, at_least, plot_file
+from camera_daemon.cli.parsing import (
+    Commands,
+    add_command,
+    add_config_options,
+    at_least,
+    lazily,
+    plot_file,
+)
 
 
 def _add_detect(commands: Commands) -> None:

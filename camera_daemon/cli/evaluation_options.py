@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import get_args
 
-from camera_daemon.cli.lazy import lazily
-from camera_daemon.cli.parsing import Commands, add_command, add_group, at_least, plot_file
+from camera_daemon.cli.parsing import Commands, add_command, add_group, at_least, lazily, plot_file
 from camera_daemon.settings import DescriptorName
 
 

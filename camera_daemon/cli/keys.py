@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from camera_daemon.cli.options import add_daemon_options, daemon_endpoint
-from camera_daemon.cli.parsing import Commands, add_command
+from camera_daemon.cli.parsing import Commands, add_command, add_group
 from camera_daemon.ops import keys
 from camera_daemon.stream.keys import KeyFolder
 
@@ -47,10 +47,7 @@ def _revoke(arguments: argparse.Namespace) -> None:
 
 def register(commands: Commands) -> None:
     summary, example = "say who may read the stream over the network", "camera-ctl keys list"
-    group = commands.add_parser(
-        "keys", help=summary, description=summary, epilog=f"example: {example}"
-    )
-    actions = group.add_subparsers(required=True, metavar="ACTION")
+    actions = add_group(commands, "keys", "ACTION", summary, example)
     create = add_command(
         actions,
         "create",

@@ -4,11 +4,13 @@ import argparse
 import importlib.util
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
+from camera_daemon.cli.processor import check_processor
 from camera_daemon.config import load_config
 from camera_daemon.redaction import redacted
 from camera_daemon.settings import PRESETS, Config
@@ -22,7 +24,7 @@ Command = Callable[[argparse.Namespace], None]
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {redacted(message)}\n")
+        self.exit(2, f"{self.prog}: {redacted(message)}; see --help\n")
 
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -40,6 +42,11 @@ def add_command(commands: Commands, name: str, run: Command, summary: str, examp
     parser = commands.add_parser(name, help=summary, **with_example(summary, example))
     parser.set_defaults(run=run)
     return parser
+
+
+def lazily(module: str) -> Command:
+    """Imports a command's work, and with it numpy, only when it runs."""
+    return lambda arguments: importlib.import_module(f"camera_daemon.cli.{module}").run(arguments)
 
 
 def add_group(commands: Commands, name: str, member: str, summary: str, example: str) -> Commands:
@@ -95,8 +102,11 @@ def run_command(parser: Parser, argv: list[str] | None) -> int:
     arguments = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts are removed
     try:
+        check_processor()
         arguments.run(arguments)
+        sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader has seen enough; keep Python's last flush quiet

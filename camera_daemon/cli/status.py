@@ -19,8 +19,6 @@ from camera_daemon.client.control import ask
 from camera_daemon.messages import LineCount, ZoneNow
 from camera_daemon.requests import Command, Status
 
-STALE_S = 5
-
 
 def _line(line: LineCount) -> str:
     return f"{line.inward} in, {line.outward} out"
@@ -33,7 +31,7 @@ def _zone(zone: ZoneNow) -> str:
 
 def _rows(status: Status) -> list[tuple[str, str]]:
     health, journal = status.health, status.health.journal
-    stuck = f", STUCK for {status.age_s:.0f} s" if status.age_s > STALE_S else ""
+    stuck = f", STUCK for {status.age_s:.0f} s" if status.is_stuck else ""
     pace = f"{health.frame_rate:.1f} fps, latency {health.latency_ms:.0f} ms"
     written = ", ".join(f"{topic} {seq}" for topic, seq in journal.last.items())
     return [

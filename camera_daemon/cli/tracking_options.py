@@ -4,12 +4,12 @@ import argparse
 import re
 from pathlib import Path
 
-from camera_daemon.cli.lazy import lazily
 from camera_daemon.cli.parsing import (
     Commands,
     add_command,
     add_config_options,
     at_least,
+    lazily,
 )
 
 

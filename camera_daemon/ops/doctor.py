@@ -26,7 +26,6 @@ from camera_daemon.stream.totals import FIRST_TRUE_S
 from camera_daemon.types import Condition, InputError, one_line
 
 LEAST_FRAME_RATE, LEAST_FREE_MEGABYTES = 7, 50
-STALE_S = 5  # health comes every second
 CLOCK_UNSYNCHRONISED = 5  # TIME_ERROR of adjtimex
 SLOW = "use the camera's sub-stream (640x360 at 10 to 15 fps), or lower network.budget"
 CONDITION_FIXES: dict[Condition, str] = {
@@ -141,7 +140,7 @@ def findings_of_daemon(status: Status) -> Iterator[Finding]:
     health = status.health
     yield _camera(status.source, health.condition, status.source_error)
     found = f"{health.frame_rate:.1f} fps, {health.latency_ms:.0f} ms late, {health.drops} dropped"
-    if status.age_s > STALE_S:
+    if status.is_stuck:
         fix = "systemctl restart camera-daemon"
         yield Finding("frame rate", "fault", f"no frame loop for {status.age_s:.0f} s", fix)
     elif health.condition != "down":

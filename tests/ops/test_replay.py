@@ -1,5 +1,5 @@
 import json
-import threading
+import subprocess
 import time
 
 import pytest
@@ -7,8 +7,6 @@ from helpers import eventually
 from journals import instant, write_journal
 from sensors import crossing, outlet_in, say_health
 
-from camera_daemon.cli import stream
-from camera_daemon.cli.ctl import main
 from camera_daemon.client import Cursor
 from camera_daemon.ops.message_file import appending, json_line
 from camera_daemon.types import InputError
@@ -79,12 +77,11 @@ def test_a_mistyped_endpoint_is_shown_the_right_form(ctl_refusal, command, endpo
     assert "neither tcp://HOST:PORT nor ipc://PATH" in ctl_refusal(command, endpoint)
 
 
-def test_watch_says_that_nothing_answers_and_goes_on_waiting(state, capsys, monkeypatch):
-    monkeypatch.setattr(stream, "PATIENCE_S", 0.01)
-    command = ["watch", "--state-dir", str(state), "--count=1"]
-    watcher = threading.Thread(target=main, args=[command], daemon=True)
-    watcher.start()
-    eventually(lambda: "no answer yet" in capsys.readouterr().err)
+def test_watch_says_that_nothing_answers_and_goes_on_waiting(state, start):
+    impatient = "from camera_daemon.cli import ctl, stream; stream.PATIENCE_S = 0.01; ctl.main()"
+    command = "watch", "--state-dir", state, "--count=1"
+    watcher = start("python", "-c", impatient, *command, stderr=subprocess.PIPE)
+    assert "no answer yet" in watcher.stderr.readline()
     with outlet_in(state) as outlet:
-        eventually(lambda: say_health(outlet) or not watcher.is_alive())
-    assert "camera ok" in capsys.readouterr().out
+        eventually(lambda: say_health(outlet) or watcher.poll() is not None)
+    assert "camera ok" in watcher.stdout.read()
