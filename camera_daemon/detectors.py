@@ -80,9 +80,7 @@ class CascadeDetector:
         )
 
     def detect(self, request: Request) -> Findings:
-        mask = (
-            request.background if self._started else None
-        )  # on the first frame nothing has moved yet
+        mask = request.background if self._started else None  # at first nothing has moved
         self._started = True
         found = self._cascade.detect(request.picture, self._search, mask, request.tracked)
         return _scanned(found, request)

@@ -37,11 +37,9 @@ TICK_S = 2.0**-20
 def _way_of_tracking(config: Config) -> tuple[Config, int]:
     """The settings without what can change under a running track, and the model's checksum."""
     model = config.detector.model
-    checksum = (
-        zlib.crc32(Path(model).read_bytes())
-        if model and Path(model).stat().st_size <= MOST_BYTES
-        else 0
-    )
+    checksum = 0
+    if model and Path(model).stat().st_size <= MOST_BYTES:
+        checksum = zlib.crc32(Path(model).read_bytes())
     sections = {
         name: getattr(config, name)
         for name in Config.__struct_fields__
@@ -175,13 +173,12 @@ class Pipeline:
         tracker = view.tracker
         predicted = tracker.boxes()
         shown = predicted[[track.shown or track.id is None for track in tracker.tracks]]
-        boxes, scores, foreground, looked_at = (
-            self._detector.detect(
-                Request(time, seconds, view.picture, view.background, shown, tracker.looks())
-            )
-            if detect
-            else Findings(NO_BOXES, np.zeros(0), np.zeros(0), np.zeros(len(predicted), bool))
-        )
+        if detect:
+            request = Request(time, seconds, view.picture, view.background, shown, tracker.looks())
+            findings = self._detector.detect(request)
+        else:
+            findings = Findings(NO_BOXES, np.zeros(0), np.zeros(0), np.zeros(len(predicted), bool))
+        boxes, scores, foreground, looked_at = findings
         self._stage_done("detector")
         if self._config.masks:
             covered = self._masks.cover(boxes * view.to_fractions)

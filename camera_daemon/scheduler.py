@@ -48,9 +48,8 @@ def level_heights(smallest: float, frame_height: int) -> list[float]:
 def _level_places(width: int, height: int, level: float) -> Array:
     """Rows of centre, body height, and the row and column of the patch."""
     step = SPACING * level
-    rows, columns = np.indices((max(round(height / step), 1), max(round(width / step), 1))).reshape(
-        2, -1
-    )
+    shape = max(round(height / step), 1), max(round(width / step), 1)
+    rows, columns = np.indices(shape).reshape(2, -1)
     return np.column_stack(
         [
             (columns + 0.5) * step,
@@ -70,18 +69,16 @@ class Scheduler:
         x, y, tall, row, column = np.concatenate(
             [_level_places(width, height, level) for level in heights[::-1]]
         ).T
-        self._patches = np.unique(
-            np.unique(tall, return_inverse=True)[1] * 1e8 + row * 1e4 + column, return_inverse=True
-        )[1]
+        levels = np.unique(tall, return_inverse=True)[1]
+        self._patches = np.unique(levels * 1e8 + row * 1e4 + column, return_inverse=True)[1]
         centres, reach = np.column_stack([x, y, x, y]), np.outer(tall / 2, (-1, -1, 1, 1))
         body = reach * (aspect, 1, aspect, 1)
         self._outlines = np.hstack([centres + body, centres + body * np.tile(SURROUND, 2)])
         self._looks = np.column_stack([centres + reach * SPACING * (0.8, 0.6, 0.8, 0.6), tall])
         self._feet = x / width, (y + tall / 2) / height, tall / height
         self._cells = cells_of(*self._feet[:2])
-        self._rarity = np.sqrt(
-            np.minimum(5 * tall / height, 1.5)
-        )  # small places are many, and mostly empty
+        # Small places are many, and mostly empty.
+        self._rarity = np.sqrt(np.minimum(5 * tall / height, 1.5))
         self._last_look = np.full(len(x), -np.inf)
         self._revision, self._turn = -1, 0
 
@@ -101,17 +98,14 @@ class Scheduler:
             self._weigh_places(scene)
         places, urgency = self._stirring_places(time, unexplained)
         due = np.flatnonzero(track_looks[:, 5] > LEAST_URGENCY)
-        order = np.argsort(-np.concatenate([track_looks[due, 5], urgency]), kind="stable")[
-            :MOST_LOOKS
-        ]
+        urgencies = np.concatenate([track_looks[due, 5], urgency])
+        order = np.argsort(-urgencies, kind="stable")[:MOST_LOOKS]
         origins = np.concatenate([due - len(track_looks), places])[order]
         looks = np.concatenate([track_looks[due, :5], self._looks.take(places, 0)]).take(order, 0)
         if sweep:
             stale = self._likely[np.argsort(self._last_look[self._likely], kind="stable")[:sweep]]
-            looks, origins = (
-                np.concatenate([looks, self._looks[stale]]),
-                np.concatenate([origins, stale]),
-            )
+            looks = np.concatenate([looks, self._looks[stale]])
+            origins = np.concatenate([origins, stale])
         return Agenda(looks, origins, len(track_looks))
 
     def record(self, time: float, agenda: Agenda, taken: int) -> Array:

@@ -16,12 +16,9 @@ class InputError(Exception):
 
 
 def one_line(error: InputError | OSError) -> str:
-    is_about_file = isinstance(error, OSError) and error.filename
-    text = (
-        f"{error.filename}: {error.strerror}"
-        if isinstance(error, OSError) and is_about_file
-        else str(error)
-    )
+    text = str(error)
+    if isinstance(error, OSError) and error.filename:
+        text = f"{error.filename}: {error.strerror}"
     return " ".join(text.splitlines())
 
 

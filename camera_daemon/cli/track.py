@@ -25,10 +25,8 @@ def _line_counts(config: Config, events: list[Event]) -> dict[str, dict[str, int
 
 def run(arguments: argparse.Namespace) -> None:
     config, stopwatch = config_from(arguments), Stopwatch()
-    source, pipeline = (
-        open_source(arguments.video, config.video),
-        Pipeline(config, stopwatch.stage_done),
-    )
+    source = open_source(arguments.video, config.video)
+    pipeline = Pipeline(config, stopwatch.stage_done)
     inputs = [arguments.video, arguments.config, config.detector.model]
     refuse_overwriting(arguments.out, inputs)
     with ExitStack() as stack:
@@ -45,10 +43,9 @@ def run(arguments: argparse.Namespace) -> None:
             counts_file = stack.enter_context(replacing(arguments.counts))
         frames = itertools.islice(stack.enter_context(closing(source.frames())), arguments.frames)
         total = min(filter(None, (arguments.frames, source.frame_count)), default=None)
+        shown = stack.enter_context(progress_bar()).track(frames, total, description="tracking")
         times, sizes, trajectories, events = [], [], [], []
-        for number, frame in enumerate(
-            stack.enter_context(progress_bar()).track(frames, total, description="tracking"), 1
-        ):
+        for number, frame in enumerate(shown, 1):
             stopwatch.start_frame(frame.time)
             outcome = pipeline.step(frame)
             events += outcome.events

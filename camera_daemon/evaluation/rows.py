@@ -1,5 +1,6 @@
 """Writes results as MOTChallenge rows: frames and pixels both count from 1."""
 
+import operator
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,13 +11,7 @@ from camera_daemon.types import Box
 
 
 def row(frame: int, track: int, box: Box, size: tuple[int, int]) -> str:
-    box = as_reported(box)
-    left, top, right, bottom = (
-        box[0] * size[0],
-        box[1] * size[1],
-        box[2] * size[0],
-        box[3] * size[1],
-    )
+    left, top, right, bottom = map(operator.mul, as_reported(box), size * 2)
     place = f"{left + 1:.2f},{top + 1:.2f},{right - left:.2f},{bottom - top:.2f}"
     return f"{frame},{track},{place},1,-1,-1,-1\n"
 

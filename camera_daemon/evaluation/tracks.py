@@ -26,10 +26,8 @@ def _compare(truth: TrackRows, result: TrackRows) -> list[_Comparison]:
     comparisons = []
     for frame in np.union1d(truth.frames, result.frames[result.frames <= truth.frames[-1]]):
         wanted, found = truth.at(frame), result.at(frame)
-        overlap, considered = (
-            overlaps(truth.boxes[wanted], result.boxes[found]),
-            truth.considered[wanted],
-        )
+        overlap = overlaps(truth.boxes[wanted], result.boxes[found])
+        considered = truth.considered[wanted]
         kept = np.ones(overlap.shape[1], bool)
         if not considered.all():
             for row, column in best_pairs(overlap * (overlap >= MATCHING_OVERLAP)):
@@ -108,10 +106,8 @@ def _hota(frames: list[_Comparison]) -> tuple[Array, Array]:
 def score_tracks(truth: TrackRows, result: TrackRows) -> dict[str, float]:
     """Percentages to one decimal, then counts."""
     frames = _compare(truth, result)
-    wanted, found = (
-        sum(len(frame.people) for frame in frames),
-        sum(len(frame.tracks) for frame in frames),
-    )
+    wanted = sum(len(frame.people) for frame in frames)
+    found = sum(len(frame.tracks) for frame in frames)
     matched, switches = _clear(frames)
     misses, false_positives = wanted - len(matched), found - len(matched)
     detection, association = _hota(frames)

@@ -85,12 +85,10 @@ class FusedTracker(Tracker[FusedTrack]):
                 )
                 track.belief = KEPT_BELIEF * track.belief + support[found]
             elif evidence.looked_at[index]:
-                track.miss(
-                    self.time,
-                    self._look_distance(track, evidence.track_descriptors[index])
-                    if self.settings.verification
-                    else math.inf,
-                )
+                distance = math.inf
+                if self.settings.verification:
+                    distance = self._look_distance(track, evidence.track_descriptors[index])
+                track.miss(self.time, distance)
         present = self._find_who_is_hidden()
         for found in sorted(set(range(len(scores))) - set(pairs.values())):
             if scores[found] < self.settings.start_score:
@@ -130,9 +128,8 @@ class FusedTracker(Tracker[FusedTrack]):
         boxes = self.boxes()
         present = boxes[[track.missed_s == 0 for track in self.tracks]]
         if self.tracks:
-            for track, share in zip(
-                self.tracks, hidden_shares(boxes, present).tolist(), strict=True
-            ):
+            shares = hidden_shares(boxes, present).tolist()
+            for track, share in zip(self.tracks, shares, strict=True):
                 track.hidden = share
         return present
 

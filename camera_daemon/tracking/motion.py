@@ -60,12 +60,8 @@ class Motion:
         self.box = left, top, right, bottom
 
     def _place_box(self) -> None:
-        x, y, half_width, half_height = (
-            self.x.position,
-            self.y.position,
-            self.width / 2,
-            self.height / 2,
-        )
+        x, y = self.x.position, self.y.position
+        half_width, half_height = self.width / 2, self.height / 2
         self.box = x - half_width, y - half_height, x + half_width, y + half_height
 
     def _flow_noise(self, seconds: float, trust: float) -> float:

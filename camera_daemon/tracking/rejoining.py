@@ -43,11 +43,9 @@ def rejoin(tracks: list[TrackKind], young: TrackKind, likeness: Likeness, outcom
         outcome.joins.append(Join(old.id, young.id))
         old.joined.append(young.id)
     old.path.extend(young.path)
-    young.id, young.born, young.path, young.joined = (
-        old.id,
-        old.born,
-        old.path,
-        old.joined + young.joined,
-    )
+    young.id = old.id
+    young.born = old.born
+    young.path = old.path
+    young.joined = old.joined + young.joined
     young.moved |= old.moved
     tracks.remove(old)

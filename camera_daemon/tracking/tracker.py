@@ -130,10 +130,8 @@ class Tracker(ABC, Generic[TrackKind]):
                 track.path.add(self.time, motion.box)
                 if not track.moved:
                     left, top, right, bottom = track.path.boxes[0]
-                    start, here = (
-                        ((left + right) / 2, (top + bottom) / 2),
-                        (motion.x.position, motion.y.position),
-                    )
+                    start = ((left + right) / 2, (top + bottom) / 2)
+                    here = (motion.x.position, motion.y.position)
                     track.moved = math.dist(start, here) > MOVED * motion.height
             if track.id is not None and track.shown:
                 velocity = motion.x.velocity / self.width, motion.y.velocity / self.height

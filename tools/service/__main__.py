@@ -43,10 +43,8 @@ def delivery(folder: Path) -> None:
                 healths.append(message)
             elif (fetched := fetched + 1) == STORED:
                 break
-        rate, rates = (
-            STORED / (time.monotonic() - start),
-            [health.frame_rate for health in healths[1:]],
-        )
+        rate = STORED / (time.monotonic() - start)
+        rates = [health.frame_rate for health in healths[1:]]
         drops = healths[-1].drops - healths[0].drops
         print(f"replay: {rate:,.0f} trajectories a second, at {rates} fps with {drops} drops")
 
@@ -55,10 +53,8 @@ def soak(folder: Path, minutes: float) -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     from cameras import RtspCamera, reencoded
 
-    video, visitors = (
-        reencoded(SHARED / "data/score/PETS09-S2L1/video.mp4", folder / "loop.mp4"),
-        random.Random(0),
-    )
+    video = reencoded(SHARED / "data/score/PETS09-S2L1/video.mp4", folder / "loop.mp4")
+    visitors = random.Random(0)
     with ExitStack() as stack:
         camera = stack.enter_context(RtspCamera(video, folder))
         options = [
@@ -68,12 +64,10 @@ def soak(folder: Path, minutes: float) -> None:
             SHARED / "bench/lines.toml",
             f"--set=video.credentials={camera.credentials}",
         ]
-        pid, start, due, received = (
-            stack.enter_context(running_daemon(folder, *options)).pid,
-            time.monotonic(),
-            3.0,
-            0,
-        )
+        pid = stack.enter_context(running_daemon(folder, *options)).pid
+        start = time.monotonic()
+        due = 3.0
+        received = 0
         while due <= minutes:
             topics = visitors.choice([["frame"], ["trajectory", "event", "count"]])
             with Subscriber(f"ipc://{folder}/stream.sock", topics, folder / "cursor") as subscriber:

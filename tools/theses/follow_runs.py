@@ -22,10 +22,8 @@ SCALES = ("adaptive", "fixed", "printed")
 def follow(frames: list[Frame], truth: Boxes, scale: str) -> dict[str, float]:
     """Every frame after a loss is a miss."""
     size = np.tile(frames[0].size, 2)
-    follower, start = (
-        Follower(frames[0], tuple((truth[0] / size).tolist()), scale),
-        time.thread_time(),
-    )
+    follower = Follower(frames[0], tuple((truth[0] / size).tolist()), scale)
+    start = time.thread_time()
     steps = map(follower.step, frames[1:])
     boxes = np.array([truth[0] / size, *itertools.takewhile(bool, steps)]) * size
     seconds = time.thread_time() - start

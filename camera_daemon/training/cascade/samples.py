@@ -75,17 +75,13 @@ def mine(
     progress: Callable[[float], None],
 ) -> Pixels:
     """Windows that the cascade lets through and should not: the highest scoring, or any."""
-    features, scores, count = (
-        [np.zeros((0, cascade.window.feature_count), np.uint8)],
-        [np.zeros(0)],
-        0,
-    )
+    features = [np.zeros((0, cascade.window.feature_count), np.uint8)]
+    scores = [np.zeros(0)]
+    count = 0
     an_image = max(MOST_MINED_AN_IMAGE if hardest else 8, wanted // len(images))
     for done, index in enumerate(random.permutation(len(images))):
-        image, search = (
-            images[index],
-            Search(cascade.window.object_height * random.uniform(0.9, 1.3), 1.25),
-        )
+        image = images[index]
+        search = Search(cascade.window.object_height * random.uniform(0.9, 1.3), 1.25)
         picture = _picture(_grey(image))
         found = cascade.detect(picture, search, suppress=False)
         order = (

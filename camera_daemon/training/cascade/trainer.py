@@ -61,10 +61,8 @@ def train_cascade(
             lambda share: progress(doing, (done + share) / len(plan)),  # noqa: B023
         )
         earlier, pool = stages[:number], np.concatenate([pool, mined])
-        positives, negatives = (
-            Samples.passing(positive_features, earlier),
-            Samples.passing(pool, earlier),
-        )
+        positives = Samples.passing(positive_features, earlier)
+        negatives = Samples.passing(pool, earlier)
         if len(negatives.scores) >= FEWEST_EXAMPLES:
             pool = negatives.features
         elif earlier:  # easy data: nothing gets this far, so learn from what got furthest

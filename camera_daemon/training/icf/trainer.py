@@ -77,10 +77,8 @@ class IcfTrainer:
     ) -> tuple[Trees, Array]:
         stack = self._icf.stack(np.concatenate([positives, negatives]))
         is_example = np.arange(len(positives) + len(negatives)) < len(positives)
-        count, random = (
-            self._recipe.trees_in(round_),
-            np.random.default_rng([self._seed, 1, round_]),
-        )
+        count = self._recipe.trees_in(round_)
+        random = np.random.default_rng([self._seed, 1, round_])
         return boost(stack, is_example, self._features, count, self._recipe, random, progress)
 
     def _bootstrap(

@@ -49,9 +49,8 @@ class Layer(nn.Module):
     def folded(self) -> tuple[Tensor, Tensor]:
         assert self.norm.running_var is not None and self.norm.running_mean is not None
         gain = self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
-        return self.convolution.weight * gain[
-            :, None, None, None
-        ], self.norm.bias - gain * self.norm.running_mean
+        bias = self.norm.bias - gain * self.norm.running_mean
+        return self.convolution.weight * gain[:, None, None, None], bias
 
     def integers(self) -> tuple[Tensor, Tensor, Tensor]:
         """Weights, biases, and the real value of one unit of each channel's sum."""
@@ -121,9 +120,8 @@ class Network(nn.Module):
             if index == 0:
                 bias = bias - (weight * OUTSIDE).sum((1, 2, 3))
             arrays[f"weights{index}"] = weight.astype(np.int8)
-            arrays[f"biases{index}"] = (
-                np.rint(bias).astype(np.int32).astype(np.int16)
-            )  # sums wrap too
+            # A bias may wrap around, as the sums do.
+            arrays[f"biases{index}"] = np.rint(bias).astype(np.int32).astype(np.int16)
             if isinstance(layer, Head):
                 arrays["output_units"] = unit.astype(np.float32)
             else:

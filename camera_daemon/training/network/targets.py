@@ -21,10 +21,8 @@ def targets(tile: Tile) -> Array:
     wanted = np.zeros((len(CELL_Y), len(CELL_X), 7), np.float32)
     wanted[..., BOX] = (0, 0, 1, 1)
     counts = np.ones(wanted.shape[:2], bool)
-    centres, sizes = (
-        (tile.boxes[:, :2] + tile.boxes[:, 2:]) / 2,
-        tile.boxes[:, 2:] - tile.boxes[:, :2],
-    )
+    centres = (tile.boxes[:, :2] + tile.boxes[:, 2:]) / 2
+    sizes = tile.boxes[:, 2:] - tile.boxes[:, :2]
     off_scale = np.exp(abs(np.log(sizes[:, 1] / HEIGHT)))
     near_scale = off_scale < DOUBTFUL_RANGE
     known = near_scale & (tile.visible >= LEAST_VISIBLE)

@@ -11,11 +11,8 @@ PLANE_WEIGHTS = (1.0, 3.5, 3.5)
 BLOCK_WEIGHTS = (1.0, 1.1, 1.0, 0.5)
 FREQUENCY_WEIGHTS = (1.0, 0.1, 0.6, 0.6, 0.3, 0.5)  # left against right changes with every step
 UNIT = 600.0
-DARKEST, MID_GREY, NO_COLOUR = (
-    8 * 16,
-    8 * 80,
-    8 * 128,
-)  # a block's first coefficient is 8 times its mean
+# A block's first coefficient is 8 times its mean.
+DARKEST, MID_GREY, NO_COLOUR = 8 * 16, 8 * 80, 8 * 128
 
 
 class Dct(Descriptor):
