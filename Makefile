@@ -93,4 +93,4 @@ bundle: | $(BIN)/pip
 	$(BIN)/pip wheel --quiet --wheel-dir build/camera-daemon/wheels '.[systemd,forward]'
 	cp -r deploy docs build/camera-daemon
 	mkdir -p dist
-	tar -czf dist/camera-daemon-bundle.tar.gz -C build camera-daemon
+	tar --owner=root --group=root --mode=go-w -czf dist/camera-daemon-bundle.tar.gz -C build camera-daemon

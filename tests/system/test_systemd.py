@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -16,6 +17,17 @@ UNIT = ROOT / "deploy/camera-daemon.service"
 # A user's manager cannot change the user, and the checkout may be in /tmp or a home folder.
 SYSTEM_ONLY = (
     r"(?m)^(User|Group|SupplementaryGroups|Protect\w+|Private\w+|ProcSubset|RemoveIPC)=.*$"
+)
+PROGRAM_FILES = (
+    "opt/camera-daemon/release-old/bin/camera-daemon",
+    "usr/local/bin/camera-ctl",
+    "etc/systemd/system/camera-daemon.service",
+    "etc/systemd/system/camera-forward.service",
+)
+USERS_FILES = (
+    "etc/camera-daemon/config.toml",
+    "etc/camera-forward/options",
+    "var/lib/camera-daemon/journal.sqlite",
 )
 LIFE = """
 unit() { systemctl --user "$1" camera-daemon; }
@@ -83,3 +95,42 @@ def test_the_example_explains_every_key_and_each_line_of_it_works(tmp_path):
     config, defaults = load_config(tmp_path / "config.toml", text=text), load_config()
     for section in ("journal", "counts", "picture", "background", "network", "cascade"):
         assert getattr(config, section) == getattr(defaults, section)
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """The root of a device with an earlier release, and a bundle that has lost its wheels."""
+    if os.geteuid():
+        pytest.skip("needs root, as the installer does")
+    shutil.copytree(ROOT / "deploy", tmp_path / "bundle/deploy")
+    (tmp_path / "bundle/wheels").mkdir()
+    root = tmp_path / "root"
+    for name in (*PROGRAM_FILES, *USERS_FILES):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(name)
+    (root / "opt/camera-daemon/current").symlink_to("release-old")
+    return root
+
+
+def install(root, *options):
+    command = [root.parent / "bundle/deploy/install", "--root", root, *options]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def files_in(root):
+    return {
+        str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()
+    }
+
+
+def test_a_failed_upgrade_changes_nothing(installed):
+    before = files_in(installed)
+    result = install(installed)
+    assert result.returncode and "No matching distribution" in result.stderr
+    assert files_in(installed) == before
+    assert (installed / "opt/camera-daemon/current").resolve().name == "release-old"
+
+
+def test_uninstalling_keeps_the_configuration_and_the_data(installed):
+    assert install(installed, "--uninstall").returncode == 0
+    assert files_in(installed) == {name: name for name in USERS_FILES}
