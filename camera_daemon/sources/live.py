@@ -8,6 +8,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator
+from typing import Any
 
 import av
 
@@ -59,6 +60,7 @@ class Connection:
 
     def _read(self, stream: av.VideoStream) -> None:
         lost = CameraLostError("the stream ended")
+        is_device = "v4l2" in self._container.format.name
         try:
             for packet in packets(self._container):
                 if self._closing:
@@ -67,7 +69,7 @@ class Connection:
                     lost = CameraLostError("it sends faster than can be decoded")
                     break
                 if packet.stream is stream and packet.size:
-                    self._packets.put((time.monotonic(), packet))
+                    self._packets.put((time.monotonic(), _copied(packet) if is_device else packet))
         except av.FFmpegError as error:
             lost = _explained(error)
         finally:
@@ -104,6 +106,15 @@ class Connection:
                 moment = clock.time(arrival, picture.time if has_stamps else None)
                 yield upright(picture, moment, stream, self._settings), arrival
         raise CameraLostError("what it sends cannot be decoded")
+
+
+def _copied(packet: "av.Packet[av.VideoStream]") -> "av.Packet[av.VideoStream]":
+    """V4L2's packets, and pictures made of them, lie in buffers that go when the device closes."""
+    copy: av.Packet[Any] = av.Packet(packet.size)
+    copy.update(bytes(packet))
+    copy.stream, copy.is_keyframe = packet.stream, packet.is_keyframe
+    copy.pts, copy.dts, copy.time_base = packet.pts, packet.dts, packet.time_base
+    return copy
 
 
 def _explained(error: av.FFmpegError) -> CameraLostError:
