@@ -70,6 +70,10 @@ def _may_read(user: int, path: Path) -> bool:
     return False
 
 
+def _may_open(user: int, device: Path) -> bool:
+    return os.access(device, os.R_OK | os.W_OK) if user == os.geteuid() else _may_read(user, device)
+
+
 def _daemon(config: Config, status: Status | None) -> Finding:
     try:
         if needs_keys(config):
@@ -88,9 +92,10 @@ def _permissions(config: Config, config_path: Path | None) -> Finding:
         fix = "run as the service's user or root, or set state_dir"
         return finding("fault", f"{state} is not writable", fix)
     is_device = "://" not in source and Path(source).is_char_device()
-    if is_device and not os.access(source, os.R_OK | os.W_OK):
-        return finding("fault", f"{source} cannot be opened", "add the user to the group `video`")
     owner = state.stat().st_uid if state.exists() else os.geteuid()
+    if is_device and not _may_open(owner, Path(source)):
+        fix = "add the user to the group `video`, and let that group read and write the device"
+        return finding("fault", f"{source} cannot be opened", fix)
     needed = config_path, config.video.credentials, config.detector.model
     for path in (Path(name) for name in needed if name):
         if path.exists() and not _may_read(owner, path):
