@@ -14,6 +14,8 @@ from camera_daemon.types import InputError
 TIMEOUT_S = 4.0
 # FFmpeg would otherwise hold back the first seconds to study them.
 PROMPT = {"analyzeduration": "500000", "fpsprobesize": "0"}
+# AVFMT_FLAG_NONBLOCK, which has no name as an option. No timeout ends a blocking read of V4L2.
+NEVER_BLOCK = {"fflags": "+4"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def address_of(source: str, settings: VideoSettings) -> Address:
     scheme, is_url, rest = source.partition("://")
     if not is_url:
         wishes = {"video_size": settings.size, "framerate": settings.rate}
-        return Address(source, "v4l2", {key: str(wish) for key, wish in wishes.items() if wish})
+        options = {key: str(wish) for key, wish in wishes.items() if wish}
+        return Address(source, "v4l2", options | NEVER_BLOCK)
     scheme = scheme.lower()
     if scheme not in ("rtsp", "http"):
         raise InputError("source: a URL must begin with rtsp:// or http://")

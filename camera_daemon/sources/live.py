@@ -7,7 +7,7 @@ behind. Otherwise the delay would grow unseen in the socket's buffers.
 import queue
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import av
@@ -22,6 +22,7 @@ from camera_daemon.types import InputError
 KEY_FRAME_PATIENCE_S = 20.0
 MOST_WAITING_PACKETS = 256
 MOST_DECODING_LAG_S = 0.5
+DEVICE_POLL_S = 0.004
 Arrived = tuple[float, "av.Packet[av.VideoStream]"]
 
 
@@ -58,11 +59,19 @@ class Connection:
                 self._closing = True
                 reader.join()
 
+    def _incoming(self) -> Iterator["av.Packet[Any]"]:
+        while not self._closing:
+            try:
+                yield from packets(self._container)
+                return
+            except BlockingIOError:  # a device with no frame yet
+                time.sleep(DEVICE_POLL_S)
+
     def _read(self, stream: av.VideoStream) -> None:
         lost = CameraLostError("the stream ended")
         is_device = "v4l2" in self._container.format.name
         try:
-            for packet in packets(self._container):
+            for packet in self._incoming():
                 if self._closing:
                     break
                 if self._packets.qsize() > MOST_WAITING_PACKETS:

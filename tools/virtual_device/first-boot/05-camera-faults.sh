@@ -20,6 +20,7 @@ done
 
 v4l2-ctl --set-ctrl percentage_of_dropped_buffers=100
 camera_is 'lost, camera down'
+eventually says 'it has stopped sending' log  # said only once the device has been closed
 v4l2-ctl --set-ctrl percentage_of_dropped_buffers=0
 camera_is running
 
