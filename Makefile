@@ -91,6 +91,7 @@ network-weights: build/labelled/done
 bundle: | $(BIN)/pip
 	rm -rf build/camera-daemon
 	$(BIN)/pip wheel --quiet --wheel-dir build/camera-daemon/wheels '.[systemd,forward]'
+	$(BIN)/pip wheel --quiet --wheel-dir build/camera-daemon/wheels 'numpy<2.4'  # for processors without SSE4.2
 	cp -r deploy docs build/camera-daemon
 	mkdir -p dist
 	tar --owner=root --group=root --mode=go-w -czf dist/camera-daemon-bundle.tar.gz -C build camera-daemon

@@ -46,11 +46,11 @@ class Finding(NamedTuple):
 
 
 def _cpu() -> Finding:
-    flags = set(Path("/proc/cpuinfo").read_text().split())
+    flags, cores = set(Path("/proc/cpuinfo").read_text().split()), os.cpu_count()
     for flag, name in (("avx2", "AVX2"), ("sse4_2", "SSE4.2"), ("asimd", "NEON")):
         if flag in flags:
-            return Finding("cpu", "ok", f"{os.cpu_count()} cores with {name}")
-    fix = "tracking is several times slower here; on x86, also install 'numpy<2.4'"
+            return Finding("cpu", "ok", f"{cores} {'core' if cores == 1 else 'cores'} with {name}")
+    fix = "tracking is several times slower here; choose a smaller or slower stream"
     return Finding("cpu", "warning", f"{platform.machine()} without SSE4.2 or NEON", fix)
 
 
