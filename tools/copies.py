@@ -8,6 +8,7 @@ import av
 import numpy as np
 
 FORMS = {
+    "plain": ("yuv420p", Fraction(1)),
     "grey": ("gray", Fraction(1)),
     "10-bit": ("yuv420p10le", Fraction(1)),
     "4:2:2, full range": ("yuvj422p", Fraction(1)),
@@ -33,6 +34,7 @@ def _write(
     size: tuple[int, int] | None = None,
     frames: int | None = None,
     codec: str = "libx264",
+    skipped: int = 0,
 ) -> Path:
     (pixel_format, squeeze), options = form, LIKE_A_CAMERA[codec] if size else LOSSLESS
     folder.mkdir(parents=True, exist_ok=True)
@@ -44,7 +46,7 @@ def _write(
         stream.pix_fmt, stream.codec_context.sample_aspect_ratio = pixel_format, squeeze
         is_full = pixel_format.startswith(("gray", "yuvj"))
         stream.codec_context.color_range, levels = 1 + is_full, "JPEG" if is_full else "MPEG"
-        for frame in itertools.islice(source.decode(original), frames):
+        for frame in itertools.islice(source.decode(original), skipped, frames):
             copy = frame.reformat(
                 stream.width,
                 stream.height,
@@ -57,13 +59,15 @@ def _write(
         target.mux(stream.encode(None))
         truth = np.loadtxt(sequence / "gt.txt", delimiter=",")
         truth[:, 2:6] *= (stream.width / original.width, stream.height / original.height) * 2
-    np.savetxt(folder / "gt.txt", truth[truth[:, 0] <= (frames or np.inf)], "%g", ",")
+    truth = truth[(truth[:, 0] > skipped) & (truth[:, 0] <= (frames or np.inf))]
+    truth[:, 0] -= skipped
+    np.savetxt(folder / "gt.txt", truth, "%g", ",")
     return folder
 
 
-def write_copy(sequence: Path, form: str, out: Path) -> Path:
+def write_copy(sequence: Path, form: str, out: Path, skipped: int = 0) -> Path:
     """Only the change of form loses anything."""
-    return _write(sequence, out / sequence.name, FORMS[form])
+    return _write(sequence, out / sequence.name, FORMS[form], skipped=skipped)
 
 
 def write_scaled(

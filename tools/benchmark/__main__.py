@@ -8,6 +8,9 @@ import json
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
+from camera_daemon.arrays import Array
 from tools.benchmark.contestants import CPU, Bench, Results, compete, mean
 from tools.copies import FORMS, write_copy, write_scaled
 from tools.shared import ROOT, SEQUENCES, SHARED
@@ -36,6 +39,7 @@ ABLATION = {
     "HOG cascade for the network": ["preset=slr", "tracker.method=fused", "scene.learn=true"],
     "slr, no rejoining": ["preset=slr", "tracker.rejoin=false"],
 }
+STARTS = 6
 MEASURES = ("HOTA", "MOTA", "IDF1")
 
 
@@ -109,16 +113,28 @@ def counts(results: Results) -> None:
     table("Count error at the lines of lines.toml", ["", "%"], rows)
 
 
-def forms(bench: Bench, results: Results, pair: dict[str, list[str]]) -> None:
-    rows = []
+def _hota_of_copies(bench: Bench, form: str, starts: int, folder: Path) -> Array:
+    """By start and sequence."""
+    scores = []
+    for skipped in range(starts):
+        copies = [write_copy(sequence, form, folder, skipped) for sequence in SEQUENCES]
+        own = compete(bench, {"default": []}, copies)["default"]
+        scores.append([result["HOTA"] for result in own.values()])
+    return np.array(scores)
+
+
+def forms(bench: Bench, pair: dict[str, list[str]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for form in FORMS:
-            copies = [write_copy(sequence, form, Path(folder)) for sequence in SEQUENCES]
-            own = compete(bench, {"default": []}, copies)["default"]
-            rows.append(
-                [form, *(own[name]["HOTA"] - results["default"][name]["HOTA"] for name in own)]
+        hota = {
+            form: _hota_of_copies(
+                bench, form, STARTS if form in ("plain", "grey") else 1, Path(folder)
             )
-        table("Change of HOTA in a copy", ["", *results["default"]], rows)
+            for form in FORMS
+        }
+        plain = hota.pop("plain")
+        rows = [[form, *(own[0] - plain[0])] for form, own in hota.items()]
+        rows.append([f"grey, mean of {STARTS} starts", *(hota["grey"] - plain).mean(axis=0)])
+        table("Change of HOTA in a copy", ["", *(sequence.name for sequence in SEQUENCES)], rows)
         large = write_scaled(SHARED / "data/score/MOT17-09", (1920, 1080), None, Path(folder))
         summary("MOT17-09 enlarged to 1080p", compete(bench, pair, [large]))
 
@@ -164,7 +180,7 @@ def main() -> None:
     counts(results)
     pair = {name: MAIN[name] for name in ("default", BEST_PEER)}
     if arguments.forms:
-        forms(bench, results, pair)
+        forms(bench, pair)
     if arguments.cold_starts:
         with tempfile.TemporaryDirectory() as folder:
             summary("3 s clips", compete(bench, pair, cut_clips(SEQUENCES, Path(folder))))
