@@ -1,6 +1,7 @@
 """Setting a sensor up, from the command line and in the page."""
 
 import json
+import statistics
 import subprocess
 import sys
 import time
@@ -53,6 +54,11 @@ def wall_s(work: Callable[..., object], *arguments: object) -> float:
     return time.monotonic() - start
 
 
+def quick_command_s(*arguments: object) -> float:
+    """The median of five wall times, since one would be mostly noise."""
+    return statistics.median(wall_s(finished, CTL, *arguments) for _ in range(5))
+
+
 def _page(site: Path) -> Iterator[Figure]:
     sys.path.insert(0, str(ROOT / "tests"))
     from installer import Page, chromium
@@ -77,9 +83,11 @@ def shapes(count: int, folder: Path) -> Iterator[Figure]:
         stream = stack.enter_context(Subscriber(f"ipc://{folder}/stream.sock", ["frame"]))
         stack.enter_context(running_daemon(folder, "--config", site))
         stream.receive()
-        for command in ("config check", "config set counts.interval_s=30", "reload", "status"):
-            seconds = wall_s(finished, CTL, *command.split(), "--state-dir", folder)
-            yield Figure(f"`{command.partition(' counts')[0]}`, wall time", seconds)
+        change = CTL, "config", "set", "counts.interval_s=30", "--state-dir", folder
+        yield Figure("`config set`, wall time", wall_s(finished, *change))
+        for command in ("config check", "reload", "status"):
+            seconds = quick_command_s(*command.split(), "--state-dir", folder)
+            yield Figure(f"`{command}`, wall time", seconds)
         yield from _page(site)
 
 

@@ -14,7 +14,7 @@ from tools.journals import store_walks
 from tools.processes import CTL, finished, megabytes, running_daemon
 from tools.service.audience import delays_ms
 from tools.timings.growth import Figure
-from tools.timings.site import wall_s
+from tools.timings.site import quick_command_s, wall_s
 from tools.timings.video import clip
 
 
@@ -28,7 +28,7 @@ def full_hd(stored: int, state: Path) -> Iterator[Figure]:
     ):
         yield Figure("`run` on 1080p: first frame, wall time", wall_s(live.receive))
         time.sleep(5)
-        yield Figure("`status`, wall time", wall_s(finished, CTL, "status", "--state-dir", state))
+        yield Figure("`status`, wall time", quick_command_s("status", "--state-dir", state))
         with Subscriber(endpoint, ["trajectory"], Cursor()) as late:
             fetching = itertools.chain([late.receive()], itertools.islice(late, stored - 1))
             yield Figure("`Subscriber`: replay, wall time", wall_s(deque, fetching, 0))
