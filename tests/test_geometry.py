@@ -21,7 +21,7 @@ SQUARE = "points = [[0, 0], [1, 0], [1, 1], [0, 1]]"
         ('lines=[{name="a", start=[0,0], via=[[0,0]], end=[1,1]}]', "'a' has the same point twice"),
         ('lines=[{name="a", start=[0,0], via=[[0.9,0.3]], end=[0.3,0.1]}]', "'a' doubles back"),
         ('lines=[{name="a", start=[0,0], end=[640,480]}]', r"line 'a' end\[0\]: .*<= 1"),
-        ("lines=[{start=[0,0], end=[1,1]}]", "line number 1: .*`name`"),
+        ("lines=[{start=[0,0], end=[1,1]}]", r"entry 1 of \[\[lines]]: .*`name`"),
         (f"lines=[{DOOR}, {DOOR}]", "two lines are named 'door'"),
         ('zones=[{name="z", points=[[0,0],[1,1],[1,0],[0,1]]}]', "zone 'z' crosses itself"),
         ('masks=[{name="m", points=[[0,0],[0.1,0.3],[0.3,0.9]]}]', "mask 'm' has no area"),
