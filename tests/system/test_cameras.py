@@ -125,7 +125,7 @@ def test_a_camera_that_never_answers_is_reported_and_sigterm_still_works(scheme,
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}/"
         daemon = start("camera-daemon", "run", "--source", url, "--state-dir", state)
-        with Subscriber(f"ipc://{state}/stream.sock") as subscriber:
+        with Subscriber(f"ipc://{state}/stream.sock", ["health"]) as subscriber:
             assert subscriber.receive(60).condition == "down"
             until(subscriber, is_lost, patience_s=10)
         daemon.terminate()
