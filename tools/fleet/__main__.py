@@ -54,7 +54,7 @@ def _hold(
     for _ in range(4):
         fleet.run(seconds // 4, rates)
         memory.append(round(megabytes(forwarder.pid)))
-    passed = (time.monotonic() - began) / fleet.slowdown
+    passed = time.monotonic() - began
     rate = (fleet.journalled - before + len(fleet.sensors) * (seconds // 4 * 4)) / passed
     print(
         f"{people:g} people an hour: {rate:,.0f} messages a second, "
@@ -76,12 +76,6 @@ def main() -> None:
     add("--seconds", type=int, default=60, help="of each step")
     add("--behind", type=int, default=0, help="how many sensors start with a backlog")
     add("--backlog-hours", type=float, default=72, help="at the first step's rate")
-    add(
-        "--slowdown",
-        type=float,
-        default=1,
-        help="up to 5: stretches time on a busy machine",
-    )
     given = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -91,7 +85,6 @@ def main() -> None:
         time.sleep(1)  # the listener needs a low descriptor
         hours = [given.backlog_hours * (number < given.behind) for number in range(given.sensors)]
         fleet = SimulatedFleet.with_backlogs(hours, given.people[0])
-        fleet.slowdown = given.slowdown
         forwarder = Forwarder(
             stack, fleet, folder / "state", f"--to={given.broker}://127.0.0.1:{port}"
         )

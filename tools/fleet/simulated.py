@@ -113,8 +113,6 @@ class SimulatedSensor:
 class SimulatedFleet:
     sensors: list[SimulatedSensor]
     journalled: int
-    slowdown: float = 1.0
-    """How long the fleet's second lasts."""
 
     @classmethod
     def with_backlogs(cls, hours: list[float], people: float) -> "SimulatedFleet":
@@ -137,6 +135,4 @@ class SimulatedFleet:
                 self.journalled += sensor.pass_second(rates)
             for socket, _ in poller.poll(0) if tick % 2 else ():
                 owners[socket].answer()
-            time.sleep(
-                max(began + self.slowdown * (tick + 1) / TICKS_A_SECOND - time.monotonic(), 0)
-            )
+            time.sleep(max(began + (tick + 1) / TICKS_A_SECOND - time.monotonic(), 0))
