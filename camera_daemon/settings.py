@@ -90,7 +90,7 @@ class FloorSettings(Section, frozen=True):
 
 class PictureSettings(Section, frozen=True):
     most_pixels: Annotated[int, Meta(ge=10_000, le=9_000_000)] = 960 * 540
-    kernels: Literal["auto", "avx2", "sse42", "neon", "plain"] = "auto"
+    kernels: Literal["auto", "avx512", "avx2", "sse42", "neon", "plain"] = "auto"
 
 
 class BackgroundSettings(Section, frozen=True):

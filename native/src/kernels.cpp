@@ -8,6 +8,9 @@ namespace camera {
 namespace plain {
 extern const Kernels table;
 }
+namespace avx512 {
+extern const Kernels table;
+}
 namespace avx2 {
 extern const Kernels table;
 }
@@ -20,6 +23,9 @@ extern const Kernels table;
 
 std::vector<std::string> kernel_sets() {
 #ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vl"))
+        return {"avx512", "avx2", "sse42", "plain"};
     if (__builtin_cpu_supports("avx2")) return {"avx2", "sse42", "plain"};
     if (__builtin_cpu_supports("sse4.2")) return {"sse42", "plain"};
 #elif defined(__aarch64__)
@@ -33,6 +39,7 @@ const Kernels& kernels_named(const std::string& name) {
         throw std::invalid_argument("this processor has no kernel set named " + name);
     }
 #ifdef __x86_64__
+    if (name == "avx512") return avx512::table;
     if (name == "avx2") return avx2::table;
     if (name == "sse42") return sse42::table;
 #elif defined(__aarch64__)

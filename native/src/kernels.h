@@ -42,15 +42,15 @@ struct Subpixel {
     int right, down;
 };
 
-struct alignas(16) WeightQuads {
-    int8_t values[16];  // four inputs for each of four output channels
+constexpr int kChannelGroup = 16;
+constexpr int kMostCellsAtOnce = 12;
+
+struct alignas(64) WeightQuads {
+    int8_t values[4 * kChannelGroup];  // four inputs for each output channel of a group
 };
 
-constexpr int kChannelGroup = 16;
-constexpr int kMostCellsAtOnce = 6;
-
 struct Convolution {
-    const WeightQuads* weights;  // by channel group, kernel row, four inputs, four channels
+    const WeightQuads* weights;  // by channel group, kernel row and four inputs
     const int16_t* biases;
     const int16_t* multipliers;  // null: store the 16-bit sums
     int channels, kernel_rows, row_bytes;

@@ -25,13 +25,12 @@ void check(const LayerWeights& layer, int inputs, bool last) {
 
 std::vector<WeightQuads> in_kernel_order(const LayerWeights& layer, int channels) {
     const int quads = layer.kernel_rows * layer.kernel_columns * layer.inputs / 4;
-    std::vector<WeightQuads> ordered(size_t(channels / 4 * quads));
+    std::vector<WeightQuads> ordered(size_t(channels / kChannelGroup * quads));
     for (int channel = 0; channel < layer.outputs; ++channel) {
         for (int quad = 0; quad < quads; ++quad) {
-            WeightQuads& target =
-                ordered[size_t((channel / kChannelGroup * quads + quad) * 4 + channel / 4 % 4)];
+            WeightQuads& target = ordered[size_t(channel / kChannelGroup * quads + quad)];
             std::copy_n(&layer.weights[size_t(channel * quads + quad) * 4], 4,
-                        target.values + channel % 4 * 4);
+                        target.values + channel % kChannelGroup * 4);
         }
     }
     return ordered;
@@ -97,20 +96,26 @@ void Network::run_layer(const Kernels& kernels, size_t index, CellSet& wanted) {
     const Plane& input = activations_[index % 2];
     Plane& output = activations_[(index + 1) % 2];
     output.resize(wanted.width() * layer.cell_bytes, wanted.height());
-    runs_.clear(), inputs_.clear(), outputs_.clear();
+    runs_.clear();
+    size_t count = 0;
     wanted.drain([&](int y, int first, int end) {
         runs_.push_back({y, first, end});
-        const uint8_t* from = input.row(y * shape.stride_down);
-        uint8_t* to = output.row(y);
-        const int input_step = shape.stride_across * shape.inputs, output_step = layer.cell_bytes;
-        for (int x = first; x < end; ++x) {
-            inputs_.push_back(from + x * input_step);
-            outputs_.push_back(to + x * output_step);
-        }
+        count += size_t(end - first);
     });
-    const int count = int(inputs_.size());
-    while (inputs_.size() % kMostCellsAtOnce)
-        inputs_.push_back(inputs_.back()), outputs_.push_back(outputs_.back());
+    if (!count) return;
+    inputs_.resize(std::max(inputs_.size(), count + kMostCellsAtOnce));
+    outputs_.resize(inputs_.size());
+    const uint8_t** from = inputs_.data();
+    uint8_t** to = outputs_.data();
+    const ptrdiff_t input_step = shape.stride_across * shape.inputs, output_step = layer.cell_bytes;
+    for (const auto [y, first, end] : runs_) {
+        const uint8_t* input_row = input.row(y * shape.stride_down);
+        uint8_t* output_row = output.row(y);
+        for (int x = first; x < end; ++x)
+            *from++ = input_row + x * input_step, *to++ = output_row + x * output_step;
+    }
+    std::fill_n(from, kMostCellsAtOnce, from[-1]);
+    std::fill_n(to, kMostCellsAtOnce, to[-1]);
     const Convolution convolution = {layer.weights.data(),
                                      shape.biases.data(),
                                      shape.multipliers.empty() ? nullptr : shape.multipliers.data(),
@@ -118,7 +123,7 @@ void Network::run_layer(const Kernels& kernels, size_t index, CellSet& wanted) {
                                      shape.kernel_rows,
                                      shape.kernel_columns * shape.inputs,
                                      input.stride()};
-    kernels.convolve(convolution, inputs_.data(), outputs_.data(), count);
+    kernels.convolve(convolution, inputs_.data(), outputs_.data(), int(count));
 }
 
 }  // namespace camera

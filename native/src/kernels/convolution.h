@@ -5,9 +5,8 @@
 
 namespace camera::KERNEL_SET {
 
-constexpr int kParts =
-    4 * kChannelGroup / sizeof(Wide);  // vectors for the pair sums of a channel group
-constexpr int kCells = 12 / kParts;    // as many as the registers hold
+constexpr int kParts = sizeof(WeightQuads) / sizeof(Wide);  // vectors for a channel group's sums
+constexpr int kCells = kMostCellsAtOnce / kParts;           // as many as the registers hold
 
 // Sums stay 16 bits wide, which halves the multiplications. They may wrap on the way: the trainer
 // scales each channel so that the final sum fits.
@@ -22,13 +21,13 @@ inline void convolve(const Convolution& given, const uint8_t* const* inputs,
             Wide sums[kCells][kParts] = {};
             for (int row = 0; row < layer.kernel_rows; ++row) {
                 const ptrdiff_t start = row * layer.input_stride;
-                for (ptrdiff_t at = start; at < start + layer.row_bytes; at += 4, weights += 4) {
+                for (ptrdiff_t at = start; at < start + layer.row_bytes; at += 4, ++weights) {
                     for (int cell = 0; cell < kCells; ++cell) {
                         const Wide quad = load_splat32(cells[cell] + at);
                         for (int part = 0; part < kParts; ++part) {
-                            const Wide products =
-                                dot_pairs8(quad, load_wide(weights + part * 4 / kParts));
-                            sums[cell][part] = add16(sums[cell][part], products);
+                            sums[cell][part] =
+                                add_products(sums[cell][part], quad,
+                                             load_wide(weights->values + part * sizeof(Wide)));
                         }
                         // Four vectors of weights, kept from cell to cell, would push sums out of
                         // the registers.
@@ -36,11 +35,11 @@ inline void convolve(const Convolution& given, const uint8_t* const* inputs,
                     }
                 }
             }
-#pragma GCC unroll 6
+#pragma GCC unroll 12
             for (int cell = 0; cell < kCells; ++cell) {
-                const Vector low = add16(add_pairs16(sums[cell]), load(layer.biases + channel));
+                const Vector low = add16(eight_sums(sums[cell], 0), load(layer.biases + channel));
                 const Vector high =
-                    add16(add_pairs16(sums[cell] + kParts / 2), load(layer.biases + channel + 8));
+                    add16(eight_sums(sums[cell], 1), load(layer.biases + channel + 8));
                 uint8_t* out = outputs[first + cell];
                 if (layer.multipliers) {
                     store(out + channel,

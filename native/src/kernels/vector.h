@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(KERNELS_AVX2)
+#if defined(KERNELS_AVX512)
+#include "kernels/vector_avx512.h"
+#elif defined(KERNELS_AVX2)
 #include "kernels/vector_avx2.h"
 #elif defined(KERNELS_SSE42)
 #include "kernels/vector_sse42.h"
@@ -24,11 +26,18 @@ inline Vector load_widened(const uint8_t* source) {
     return interleave8_low(load_low(source), zero());
 }
 
-#ifndef KERNELS_AVX2
+#if !defined(KERNELS_AVX2) && !defined(KERNELS_AVX512)
 using Wide = Vector;
 inline Wide load_wide(const void* source) { return load_aligned(source); }
 inline Wide splat32_wide(uint32_t value) { return splat32(value); }
-inline Vector add_pairs16(const Wide* two) { return add_pairs16(two[0], two[1]); }
+// Each four bytes of `sums` gather one channel's products.
+inline Wide add_products(Wide sums, Wide pixels, Wide weights) {
+    return add16(sums, dot_pairs8(pixels, weights));
+}
+// The 16-bit totals of the first or second eight channels of a group.
+inline Vector eight_sums(const Wide* sums, int half) {
+    return add_pairs16(sums[2 * half], sums[2 * half + 1]);
+}
 #endif
 
 inline Wide load_splat32(const uint8_t* source) {
