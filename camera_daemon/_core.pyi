@@ -17,6 +17,40 @@ def measure_difference(image: Planes, background: Planes) -> Pixels: ...
 def box_flow(before: Picture, after: Picture, boxes: Boxes, guesses: Array) -> Array:
     """Per box: the shift across and down, and the share of its points that agree with it."""
 
+def hidden_shares(boxes: Boxes, others: Boxes, /) -> Array:
+    """How much of each box is behind others. Whoever's feet are lower in the frame is nearer."""
+
+def motion_fits(predictions: Array, boxes: Boxes, /) -> Array:
+    """Per prediction and box, a log likelihood, scaled so that 0 is as good as no match.
+
+    A prediction is a centre's x and y, a height, and the variances of these three.
+    """
+
+class HeightPlane:
+    """Here boxes are in fractions of the frame."""
+    def __init__(
+        self, factors: Sequence[float], covariance: Sequence[Sequence[float]], spread: float, /
+    ) -> None: ...
+    def surprise(self, boxes: Boxes, /) -> Array:
+        """By how many standard deviations each is taller than expected where it stands."""
+    def rescore(self, boxes: Boxes, scores: Array, /) -> Array:
+        """Lower where a height does not fit, or where too little is known to tell."""
+
+class Scheduler:
+    def __init__(self, places: Array, /) -> None:
+        """A place is the boxes of a body and of its surround, a look, and its patch's number."""
+    def weigh(self, weights: Array, /) -> None:
+        """Per place: how well its height fits, from 0 to 1, and what else speaks for it."""
+    def plan(
+        self, time: float, tracks: Array, background: Background, explained: Boxes, sweep: int, /
+    ) -> Array:
+        """Looks, the most urgent first. `tracks` are looks with an urgency.
+
+        `sweep` places without foreground are added, for people who have not moved since the start.
+        """
+    def record(self, taken: int, /) -> Array:
+        """Notes that the first looks were taken. Returns, per track, whether its own was."""
+
 class Suppression:
     def __init__(self, overlap: float, containment: float, vote: float, /) -> None: ...
 
@@ -36,8 +70,7 @@ class Background:
     def learned(self, plane: int, /) -> Pixels:
         """At half size. What has not yet been seen free of people is grey."""
     def learn(self, picture: Picture, rate: float, occupied: Boxes, /) -> None: ...
-    def foreground_share(self, boxes: Boxes, explained: Boxes = ..., /) -> Array:
-        """Per box, the share of it that is foreground and outside all of `explained`."""
+    def foreground_share(self, boxes: Boxes, /) -> Array: ...
 
 class Boundaries:
     def __init__(self, lines: Sequence[Array], zones: Sequence[Array], width: float, /) -> None:
@@ -51,8 +84,13 @@ class Boundaries:
     def in_any_zone(self, points: Array, /) -> Array: ...
 
 class DctDescriptor:
-    def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
+    LENGTH: int
+    def transform(self, picture: Picture, boxes: Boxes, /) -> Array:
         """Per box: 3 planes by 4 blocks by 6 coefficients."""
+    def describe(self, picture: Picture, boxes: Boxes, /) -> Array:
+        """The same, relative to brightness and weighted."""
+    @staticmethod
+    def distances(first: Array, second: Array, /) -> Array: ...
 
 class ColourHistogram:
     def describe(self, picture: Picture, boxes: Boxes, /) -> Array:

@@ -53,6 +53,6 @@ def best_pairs(gains: Array) -> list[tuple[int, int]]:
     """The rows and columns, each used once, with the largest total of positive gains."""
     if not gains.size:
         return []
-    _, columns, _ = lap.lapjv(-np.maximum(gains, 0), extend_cost=True)
+    columns, _ = lap.lapjv(-np.maximum(gains, 0), extend_cost=True, return_cost=False)
     pairs = enumerate(columns.tolist())
     return [(row, column) for row, column in pairs if column >= 0 and gains[row, column] > 0]

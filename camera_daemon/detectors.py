@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from camera_daemon.arrays import Array, Boxes
+from camera_daemon.places import Places, level_heights
 from camera_daemon.scene.model import SceneModel
-from camera_daemon.scheduler import Scheduler, level_heights
 from camera_daemon.settings import Config
 from camera_daemon.types import InputError
 from camera_daemon.vision.cascade import Cascade, Search
@@ -103,7 +103,8 @@ class IcfDetector:
         heights, x, y = np.meshgrid(
             levels[:, 0] / picture.height, (0, 0.5, 1), FOOT_ROWS, indexing="ij"
         )
-        surprise, _ = self._scene.heights.surprise(x.ravel(), y.ravel(), heights.ravel())
+        people = np.stack([x, y - heights, x, y], axis=-1).reshape(-1, 4)
+        surprise = self._scene.heights.plane.surprise(people)
         fits = (abs(surprise) < MOST_SURPRISE).reshape(x.shape).any(1)
         rows, slack = FOOT_ROWS * picture.height, FOOT_ROWS[1] * picture.height
         levels[:, 1] = np.where(fits, rows, rows[-1]).min(1) - slack
@@ -129,41 +130,33 @@ class NetworkDetector:
         self._budget = 1e6 * config.network.budget
         self._start_credit = START_BUDGETS * self._budget
         self._swept, self._began = 0, math.inf
-        self._parts: tuple[Network, Scheduler] | None = None
+        self._parts: tuple[Network, Places] | None = None
 
-    def _set_up(self, picture: Picture) -> tuple[Network, Scheduler]:
+    def _set_up(self, picture: Picture) -> tuple[Network, Places]:
         size = picture.width, picture.height
         heights = level_heights(self._config.detector.smallest_height, picture.height)
-        return Network(self._model, *size, heights), Scheduler(*size, heights, self._model.aspect)
+        return Network(self._model, *size, heights), Places(*size, heights, self._model.aspect)
 
     def detect(self, request: Request) -> Findings:
         time, picture, background = request.time, request.picture, request.background
-        network, scheduler = self._parts = self._parts or self._set_up(picture)
+        network, places = self._parts = self._parts or self._set_up(picture)
         extra = min(self._start_credit, START_BUDGETS_A_FRAME * self._budget)
         self._start_credit -= extra
         self._began = min(self._began, time)
         due = int((time - self._began) * SWEEPS_A_SECOND)
         sweep, self._swept = 2000 if extra else SWEPT_PLACES * (due > self._swept), due
-        agenda = scheduler.plan(
-            time,
-            self._scene,
-            request.track_looks,
-            lambda bodies: background.foreground_share(bodies, request.tracked),
-            sweep,
-        )
+        places.weigh(self._scene)
+        looks = places.scheduler.plan(time, request.track_looks, background, request.tracked, sweep)
         found, taken = network.detect(
             picture,
             background if self._config.network.difference else None,
-            agenda.looks,
+            looks,
             self._budget * min(max(request.seconds * FULL_BUDGET_RATE, 0.5), 1) + extra,
             self._config.tracker.least_score,
         )
         boxes = found[:, :4]
         return Findings(
-            boxes,
-            found[:, 4],
-            background.foreground_share(boxes),
-            scheduler.record(time, agenda, taken),
+            boxes, found[:, 4], background.foreground_share(boxes), places.scheduler.record(taken)
         )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from camera_daemon.arrays import Array, Frame
 from camera_daemon.detectors import check_smallest, model_path
-from camera_daemon.scheduler import level_heights
+from camera_daemon.places import level_heights
 from camera_daemon.settings import Config
 from camera_daemon.vision.cascade import Cascade, Search
 from camera_daemon.vision.icf import Icf, IcfModel

@@ -3,13 +3,14 @@
 import numpy as np
 from helpers import boxes
 
+from camera_daemon._core import DctDescriptor
 from camera_daemon.config import load_config
 from camera_daemon.scene.counter import Counter
 from camera_daemon.tracking.fused import FusedTracker
 from camera_daemon.tracking.tracker import Evidence
 from camera_daemon.vision.appearance import Appearance
 
-RED, BLUE, GREEN, FLOOR = np.eye(4)
+RED, BLUE, GREEN, FLOOR = np.eye(4, DctDescriptor.LENGTH)
 
 
 class Floorshow:
@@ -30,7 +31,7 @@ class Floorshow:
             Evidence(
                 boxes(*[(x - 20, y - 100, x + 20, y) for x, y, _ in people]),
                 np.full(count, 0.9),
-                np.array([look for _, _, look in people]).reshape(-1, 4),
+                np.array([look for _, _, look in people]).reshape(-1, len(FLOOR)),
                 np.full(count, 0.5),
                 np.tile(FLOOR, (tracks, 1)),
                 np.ones(tracks, bool),

@@ -1,7 +1,10 @@
 """How tall a person looks at each place."""
 
+import math
+
 import numpy as np
 
+from camera_daemon._core import HeightPlane
 from camera_daemon.arrays import Array
 from camera_daemon.scene.grid import CELLS, cell_of
 from camera_daemon.types import Box
@@ -16,11 +19,8 @@ FADING = 0.99
 # camera's: near 0 from a mast, near 1 at eye level, and more from lower down.
 PRIOR_MEAN = np.array([0.0, 0.5, 0.2])
 PRIOR_PRECISION = np.diag(1 / np.array([0.05, 1.0, 2.0]) ** 2)
+SLOPES = np.geomspace(0.05, 3, 12)  # row factors to start a fit from
 REWEIGHTINGS = 5
-
-
-def _terms(x: Array, y: Array) -> Array:
-    return np.column_stack([x - 0.5, y - 0.5, np.ones(len(x))])
 
 
 class Heights:
@@ -29,13 +29,14 @@ class Heights:
     def __init__(self, samples: Array | None = None) -> None:
         self.samples = np.zeros((CELLS, 4)) if samples is None else samples
         """Per cell: the mean foot point and height, and their weight."""
-        self._plane, self._covariance = PRIOR_MEAN, np.linalg.inv(PRIOR_PRECISION)
+        self._take(PRIOR_MEAN, np.linalg.inv(PRIOR_PRECISION))
         self.fit()
 
-    @property
-    def _spread(self) -> float:
-        """From a low camera, a small error in the feet's row is a large one in height."""
-        return float(np.hypot(SPREAD, FOOT_NOISE * self._plane[1]))
+    def _take(self, factors: Array, covariance: Array) -> None:
+        self._slope = float(factors[1])
+        # From a low camera, a small error in the feet's row is a large one in height.
+        self._spread = math.hypot(SPREAD, FOOT_NOISE * self._slope)
+        self.plane = HeightPlane(factors.tolist(), covariance.tolist(), self._spread)
 
     def add(self, box: Box) -> None:
         x, y = (box[0] + box[2]) / 2, box[3]
@@ -58,23 +59,14 @@ class Heights:
         x, y, heights, weights = self.samples[self.samples[:, 3] > 0].T
         if not len(x):
             return
-        terms, noise = _terms(x, y), self._spread * heights
+        terms, noise = np.column_stack([x - 0.5, y - 0.5, np.ones(len(x))]), self._spread * heights
         anchors = slice(None, None, len(x) // 12 + 1)
-        slopes = np.append(np.geomspace(0.05, 3, 12), self._plane[1])[:, None, None]
+        slopes = np.append(SLOPES, self._slope)[:, None, None]
         guesses = (heights[anchors, None] + slopes * (y - y[anchors, None])).reshape(-1, len(x))
         expected = guesses[(1 / (1 + ((guesses - heights) / noise) ** 2) @ weights).argmax()]
         for _ in range(REWEIGHTINGS):
             trust = weights / (1 + ((expected - heights) / noise / 2.5) ** 2) ** 2 / noise**2
-            self._covariance = np.linalg.inv(terms.T * trust @ terms + PRIOR_PRECISION)
-            self._plane = self._covariance @ (
-                terms.T @ (trust * heights) + PRIOR_PRECISION @ PRIOR_MEAN
-            )
-            expected = terms @ self._plane
-
-    def surprise(self, x: Array, y: Array, heights: Array) -> tuple[Array, Array]:
-        """By how many standard deviations these are taller than expected with feet at x, y, and
-        how many times wider that deviation is than it would be in a scene that is fully known."""
-        terms = _terms(x, y)
-        spread = self._spread * heights
-        deviation = np.sqrt(np.einsum("ij,ij->i", terms @ self._covariance, terms) + spread**2)
-        return (heights - terms @ self._plane) / deviation, deviation / spread
+            covariance = np.linalg.inv(terms.T * trust @ terms + PRIOR_PRECISION)
+            factors = covariance @ (terms.T @ (trust * heights) + PRIOR_PRECISION @ PRIOR_MEAN)
+            expected = terms @ factors
+        self._take(factors, covariance)

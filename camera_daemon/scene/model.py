@@ -2,18 +2,12 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from camera_daemon.arrays import Array, Boxes
 from camera_daemon.outcome import Trajectory
 from camera_daemon.scene.fixtures import Fixtures
 from camera_daemon.scene.heights import Heights
 from camera_daemon.scene.traffic import Traffic
 
-TOLERATED_SURPRISE = 2.0
-PENALTY_A_SIGMA = 0.8
-LARGEST_PENALTY = 3.0  # in logits: someone on a stair, or a child, can still be found
-MOST_VAGUENESS, VAGUENESS_WEIGHT = 8, 0.35  # where nobody like it was ever seen, ask for more
 FIXTURE_FOREGROUND = 0.25  # with more than this, someone is in front of the fixture
 SURE_SCORE = 0.82
 
@@ -31,17 +25,10 @@ class SceneModel:
     _next_fit: float = 0.0
 
     def rescore(self, boxes: Boxes, scores: Array, foreground: Array) -> Array:
-        surprise, vagueness = self.heights.surprise(
-            (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3], boxes[:, 3] - boxes[:, 1]
-        )
-        odds = np.exp(
-            -(PENALTY_A_SIGMA * (abs(surprise) - TOLERATED_SURPRISE)).clip(0, LARGEST_PENALTY)
-        )
-        odds /= np.minimum(vagueness, MOST_VAGUENESS) ** VAGUENESS_WEIGHT
-        rescored = scores * odds / (scores * odds + 1 - scores)
+        rescored = self.heights.plane.rescore(boxes, scores)
         if len(self.fixtures.boxes):
             rescored[self.fixtures.cover(boxes) & (foreground < FIXTURE_FOREGROUND)] = 0
-        return np.asarray(rescored)
+        return rescored
 
     def forget(self) -> None:
         """For a camera that has been moved."""

@@ -35,5 +35,5 @@ class Traffic:
         return np.asarray((walked + self.counts[:, ENTERED]) / (walked + DOUBT))
 
     def is_exit(self, box: Box) -> bool:
-        walked, _, vanished = self.counts[_cell(box)]
+        walked, _, vanished = self.counts[_cell(box)].tolist()
         return bool(vanished > 0.5 * (walked + DOUBT))

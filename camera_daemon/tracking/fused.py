@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from camera_daemon._core import hidden_shares
 from camera_daemon.arrays import Array, Boxes
 from camera_daemon.boxes import best_pairs, overlaps
 from camera_daemon.outcome import Outcome
 from camera_daemon.settings import TrackerSettings
-from camera_daemon.tracking.association import hidden_shares, look_fit, motion_fit
+from camera_daemon.tracking.association import look_fit, motion_fit
 from camera_daemon.tracking.fused_track import HIDDEN, FusedTrack
 from camera_daemon.tracking.rejoining import rejoin
 from camera_daemon.tracking.tracker import Evidence, Likeness, Tracker

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from camera_daemon._core import hidden_shares
 from camera_daemon.arrays import Array, Boxes
-from camera_daemon.boxes import areas, overlaps, shared_areas
+from camera_daemon.boxes import overlaps
 from camera_daemon.training.dataset import LabelledImage, is_whole
 from camera_daemon.types import InputError
 
@@ -13,8 +14,7 @@ FEW_BOXES, MOST_COPIES = 3000, 16  # with fewer, shifted copies have to stand in
 
 def clear_boxes(boxes: Boxes, image_height: int, aspect: float, least_height: float) -> Boxes:
     """Whole, large enough, and not hidden by a nearer one."""
-    nearer = boxes[:, 3] > boxes[:, 3, None]
-    hidden = (shared_areas(boxes, boxes) * nearer).sum(1) / areas(boxes)
+    hidden = hidden_shares(boxes, boxes)
     large = boxes[:, 3] - boxes[:, 1] >= least_height
     return np.asarray(boxes[is_whole(boxes, image_height, aspect) & large & (hidden < 0.3)])
 

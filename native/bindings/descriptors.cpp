@@ -2,37 +2,46 @@
 
 #include "arrays.h"
 #include "binary_descriptor.h"
+#include "dct.h"
 #include "histograms.h"
 
 namespace camera::bindings {
 namespace {
 
-template <typename Histogram>
-void bind_histogram(py::module_& module, const char* name) {
-    py::class_<Histogram>(module, name)
-        .def(py::init())
-        .def("describe",
-             [](Histogram& histogram, const Picture& picture, const Dense<double>& boxes) {
-                 return for_each_box<float>(boxes, Histogram::kLength,
-                                            [&](size_t, const Box& box, float* out) {
-                                                histogram.describe(picture, box, out);
-                                            });
-             });
+// A method that fills kLength floats for one box, made into one for many boxes.
+template <typename Descriptor>
+auto for_boxes(void (Descriptor::*fill)(const Picture&, const Box&, float*)) {
+    return [fill](Descriptor& descriptor, const Picture& picture, const Dense<double>& boxes) {
+        return for_each_box<float>(
+            boxes, Descriptor::kLength,
+            [&](size_t, const Box& box, float* out) { (descriptor.*fill)(picture, box, out); });
+    };
 }
 
-Dense<double> distances(const BinaryDescriptor& descriptor, const Dense<uint64_t>& first,
-                        const Dense<uint64_t>& second, double ratio) {
+template <typename Descriptor>
+py::class_<Descriptor> bind_descriptor(py::module_& module, const char* name) {
+    return py::class_<Descriptor>(module, name)
+        .def(py::init())
+        .def("describe", for_boxes(&Descriptor::describe));
+}
+
+// From each of the first rows to each of the second.
+template <typename Value>
+Dense<double> distances(const Dense<Value>& first, const Dense<Value>& second, size_t length,
+                        auto distance) {
     for (const auto* rows : {&first, &second}) {
-        require(rows->ndim() == 2 && size_t(rows->shape(1)) == descriptor.length(),
+        require(rows->ndim() == 2 && size_t(rows->shape(1)) == length,
                 "an array has the wrong number of columns");
     }
     Dense<double> result({first.shape(0), second.shape(0)});
+    const std::span rows(first.data(), size_t(first.size())),
+        columns(second.data(), size_t(second.size()));
     double* out = result.mutable_data();
     {
         py::gil_scoped_release unlocked;
-        for (py::ssize_t row = 0; row < first.shape(0); ++row) {
-            for (py::ssize_t column = 0; column < second.shape(0); ++column)
-                *out++ = descriptor.distance(first.data(row), second.data(column), ratio);
+        for (size_t row = 0; row < rows.size(); row += length) {
+            for (size_t column = 0; column < columns.size(); column += length)
+                *out++ = distance(&rows[row], &columns[column]);
         }
     }
     return result;
@@ -41,8 +50,14 @@ Dense<double> distances(const BinaryDescriptor& descriptor, const Dense<uint64_t
 }  // namespace
 
 void bind_descriptors(py::module_& module) {
-    bind_histogram<ColourHistogram>(module, "ColourHistogram");
-    bind_histogram<LbpHistogram>(module, "LbpHistogram");
+    bind_descriptor<ColourHistogram>(module, "ColourHistogram");
+    bind_descriptor<LbpHistogram>(module, "LbpHistogram");
+    bind_descriptor<DctDescriptor>(module, "DctDescriptor")
+        .def_readonly_static("LENGTH", &DctDescriptor::kLength)
+        .def("transform", for_boxes(&DctDescriptor::transform))
+        .def_static("distances", [](const Dense<float>& first, const Dense<float>& second) {
+            return distances(first, second, DctDescriptor::kLength, DctDescriptor::distance);
+        });
     py::class_<BinaryDescriptor>(module, "BinaryDescriptor")
         .def(py::init(
             [](const Dense<double>& fields, const Dense<int>& pairs, const Dense<double>& compass) {
@@ -65,7 +80,12 @@ void bind_descriptors(py::module_& module) {
                      rows.push_back({x - kBodyMargin, y - kBodyMargin, contrast});
                  return rows;
              })
-        .def("distances", distances);
+        .def("distances", [](const BinaryDescriptor& descriptor, const Dense<uint64_t>& first,
+                             const Dense<uint64_t>& second, double ratio) {
+            return distances(first, second, descriptor.length(), [&](auto* one, auto* other) {
+                return descriptor.distance(one, other, ratio);
+            });
+        });
 }
 
 }  // namespace camera::bindings

@@ -1,6 +1,5 @@
 // camera_daemon/_core.pyi documents these.
 #include "arrays.h"
-#include "dct.h"
 #include "flow.h"
 #include "hog_cascade.h"
 #include "network_detector.h"
@@ -56,18 +55,11 @@ void bind_background(py::module_& module) {
                  py::gil_scoped_release unlocked;
                  background.learn(picture, rate, boxes);
              })
-        .def(
-            "foreground_share",
-            [](Background& background, const Dense<double>& boxes,
-               const std::optional<Dense<double>>& explained) {
-                const Foreground& foreground = background.foreground(
-                    explained ? rows_of<Box>(*explained) : std::span<const Box>());
-                auto share = [&](size_t, const Box& box, double* out) {
-                    *out = foreground.share(box);
-                };
-                return for_each_box<double>(boxes, 1, share).reshape({-1});
-            },
-            py::arg("boxes"), py::arg("explained") = py::none());
+        .def("foreground_share", [](Background& background, const Dense<double>& boxes) {
+            const Foreground& foreground = background.foreground({});
+            auto share = [&](size_t, const Box& box, double* out) { *out = foreground.share(box); };
+            return for_each_box<double>(boxes, 1, share).reshape({-1});
+        });
     module.def("measure_difference", [](const Planes& image, const Planes& background) {
         Plane difference;
         measure_difference(kernels_named(kernel_sets()[0]), views_of(image), views_of(background),
@@ -76,7 +68,7 @@ void bind_background(py::module_& module) {
     });
 }
 
-void bind_patches(py::module_& module) {
+void bind_flow(py::module_& module) {
     module.def("box_flow", [](const Picture& before, const Picture& after,
                               const Dense<double>& boxes, const Dense<double>& shifts) {
         const auto guesses = rows_of<Shift>(shifts);
@@ -86,15 +78,6 @@ void bind_patches(py::module_& module) {
             out[0] = flow.shift.x, out[1] = flow.shift.y, out[2] = flow.agreement;
         });
     });
-    py::class_<DctDescriptor>(module, "DctDescriptor")
-        .def(py::init())
-        .def("describe",
-             [](DctDescriptor& descriptor, const Picture& picture, const Dense<double>& boxes) {
-                 return for_each_box<float>(boxes, DctDescriptor::kLength,
-                                            [&](size_t, const Box& box, float* out) {
-                                                descriptor.describe(picture, box, out);
-                                            });
-             });
 }
 
 void bind_cascade(py::module_& module) {
@@ -171,18 +154,20 @@ void bind_boundaries(py::module_& module);
 void bind_descriptors(py::module_& module);
 void bind_mean_shift(py::module_& module);
 void bind_channels(py::module_& module);
+void bind_tracking(py::module_& module);
 
 PYBIND11_MODULE(_core, module) {
     py::class_<Suppression>(module, "Suppression").def(py::init<double, double, double>());
     bind_picture(module);
     bind_background(module);
-    bind_patches(module);
+    bind_flow(module);
     bind_cascade(module);
     bind_network(module);
     bind_boundaries(module);
     bind_descriptors(module);
     bind_mean_shift(module);
     bind_channels(module);
+    bind_tracking(module);
 }
 
 }  // namespace camera::bindings

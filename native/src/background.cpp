@@ -90,7 +90,7 @@ const Foreground& Background::foreground(std::span<const Box> explained) {
     }
     check_boxes(explained);
     unexplained_mask_ = quarter_mask_;
-    for (const Box& box : explained) unexplained_mask_.fill(scaled_rect(box, 0.25), 0);
+    for (const Box& box : explained) unexplained_mask_.fill(Foreground::cells(box), 0);
     unexplained_.sum(unexplained_mask_);
     return unexplained_;
 }

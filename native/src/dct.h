@@ -12,7 +12,10 @@ class DctDescriptor {
 
     DctDescriptor();
     // Orthonormal coefficients by plane, block from the top, and zigzag order.
-    void describe(const Picture& picture, const Box& box, float* coefficients);
+    void transform(const Picture& picture, const Box& box, float* coefficients);
+    // The same, weighted so that two people are about 1.2 apart.
+    void describe(const Picture& picture, const Box& box, float* look);
+    static float distance(const float* look, const float* other);
 
   private:
     int16_t bases_[kCoefficients][kPatch][kPatch];

@@ -1,6 +1,6 @@
 #include "flow.h"
 
-#include <optional>
+#include <utility>
 
 namespace camera {
 namespace {
@@ -14,49 +14,72 @@ constexpr double kConverged = 0.04, kLargestReturnError = 0.7,
                  kAgreeing = 1;    // in pixels of the octave
 constexpr double kDamping = 4000;  // against flat patches; in the units of the squared gradients
 
-std::optional<Subpixel> window_at(const Plane& plane, double x, double y) {
+// A point of the trunk, and how far it is thought to move.
+struct Point {
+    Shift at, shift;
+    bool found;
+};
+
+// False at the frame's edge.
+[[gnu::always_inline]] inline bool place_window(const Plane& plane, double x, double y,
+                                                Subpixel& window) {
     const double left = x - kPatch / 2, top = y - kPatch / 2;
     if (!(left >= 1 && top >= 1 && left < plane.width() - kPatch - 2 &&
           top < plane.height() - kPatch - 2)) {
-        return std::nullopt;
+        return false;
     }
-    const int x64 = nearest(left * 64), y64 = nearest(top * 64);
-    return Subpixel{plane.row(y64 / 64) + x64 / 64, plane.stride(), x64 % 64, y64 % 64};
+    const int x64 = int(left * 64 + 0.5), y64 = int(top * 64 + 0.5);
+    window = {plane.row(y64 >> 6) + (x64 >> 6), plane.stride(), x64 & 63, y64 & 63};
+    return true;
 }
 
-// Refines a shift on one octave. Fails at the frame's edge and on a patch without texture.
-std::optional<Shift> refine(const Picture& from, const Picture& to, int octave, Shift point,
-                            Shift shift) {
-    const double size = 1 << octave;
-    const auto start = window_at(from.planes[0].octave(octave), point.x / size, point.y / size);
-    if (!start) return std::nullopt;
-    FlowPatch patch;
-    from.kernels.cut_patch(*start, patch);
-    if (patch.across_squared + patch.down_squared < kDamping) return std::nullopt;
-    const double xx = patch.across_squared + kDamping, xy = patch.across_down,
-                 yy = patch.down_squared + kDamping;
-    const double gain = 2 / (xx * yy - xy * xy);
+// Refines shifts on one octave. A point is not found at the frame's edge or without texture, and
+// keeps its shift. The points take turns, since each step of one has to wait for the one before.
+void refine(const Picture& from, const Picture& to, int octave, std::span<Point> points) {
+    struct Search {
+        FlowPatch patch;
+        double xx, xy, yy, gain;
+        Shift shift;
+    } searches[kPoints];
+    const double size = 1 << octave, scale = 1 / size;
+    const Plane &before = from.planes[0].octave(octave), &after = to.planes[0].octave(octave);
+    size_t moving[kPoints], count = 0;
+    Subpixel window;
+    for (size_t index = 0; index < points.size(); ++index) {
+        auto& [at, first_shift, found] = points[index];
+        auto& [patch, xx, xy, yy, gain, shift] = searches[index];
+        found = place_window(before, at.x * scale, at.y * scale, window);
+        if (!found) continue;
+        from.kernels.cut_patch(window, patch);
+        found = patch.across_squared + patch.down_squared >= kDamping;
+        xx = patch.across_squared + kDamping, xy = patch.across_down,
+        yy = patch.down_squared + kDamping;
+        gain = 2 / (xx * yy - xy * xy), shift = first_shift;
+        moving[count] = index, count += found;
+    }
     for (int iteration = 0; iteration < kIterations; ++iteration) {
-        const auto at = window_at(to.planes[0].octave(octave), (point.x + shift.x) / size,
-                                  (point.y + shift.y) / size);
-        if (!at) return std::nullopt;
-        int32_t mismatch[2];
-        from.kernels.match_patch(*at, patch, mismatch);
-        const double x = gain * (yy * mismatch[0] - xy * mismatch[1]),
-                     y = gain * (xx * mismatch[1] - xy * mismatch[0]);
-        shift = {shift.x + x * size, shift.y + y * size};
-        if (std::abs(x) + std::abs(y) < kConverged) break;
+        for (size_t index : std::span(moving, std::exchange(count, 0))) {
+            Point& point = points[index];
+            auto& [patch, xx, xy, yy, gain, shift] = searches[index];
+            point.found = place_window(after, (point.at.x + shift.x) * scale,
+                                       (point.at.y + shift.y) * scale, window);
+            if (!point.found) continue;
+            int32_t mismatch[2];
+            from.kernels.match_patch(window, patch, mismatch);
+            const double x = gain * (yy * mismatch[0] - xy * mismatch[1]),
+                         y = gain * (xx * mismatch[1] - xy * mismatch[0]);
+            shift = {shift.x + x * size, shift.y + y * size};
+            moving[count] = index, count += std::abs(x) + std::abs(y) >= kConverged;
+        }
     }
-    return shift;
+    for (size_t index = 0; index < points.size(); ++index) {
+        if (points[index].found) points[index].shift = searches[index].shift;
+    }
 }
 
-std::optional<Shift> follow(const Picture& from, const Picture& to, int finest, Shift point,
-                            Shift shift) {
-    for (int octave = std::min(finest + kOctaves - 1, from.planes[0].last_octave());
-         octave > finest; --octave) {
-        shift = refine(from, to, octave, point, shift).value_or(shift);
-    }
-    return refine(from, to, finest, point, shift);
+void follow(const Picture& from, const Picture& to, int finest, std::span<Point> points) {
+    const int coarsest = std::min(finest + kOctaves - 1, from.planes[0].last_octave());
+    for (int octave = coarsest; octave >= finest; --octave) refine(from, to, octave, points);
 }
 
 double median(std::array<double, kPoints> values, int count) {
@@ -74,21 +97,30 @@ BoxFlow box_flow(const Picture& before, const Picture& after, const Box& box, Sh
         ++finest;
     const double pixel = 1 << finest;
 
+    std::array<Point, kPoints> forth, back;
+    size_t followed = 0;
+    for (double row : kRows) {
+        for (double column : kColumns)
+            forth[followed++] = {
+                {box.left + column * box.width(), box.top + row * box.height()}, guess, false};
+    }
+    follow(before, after, finest, forth);
+    followed = 0;
+    for (const Point& point : forth) {
+        if (!point.found) continue;
+        back[followed] = {
+            {point.at.x + point.shift.x, point.at.y + point.shift.y}, {-guess.x, -guess.y}, false};
+        forth[followed++] = point;
+    }
+    follow(after, before, finest, std::span(back).first(followed));
+
     std::array<double, kPoints> across{}, down{};
     int count = 0;
-    for (double row : kRows) {
-        for (double column : kColumns) {
-            const Shift point = {box.left + column * box.width(), box.top + row * box.height()};
-            const auto there = follow(before, after, finest, point, guess);
-            if (!there) continue;
-            const auto back =
-                follow(after, before, finest, {point.x + there->x, point.y + there->y},
-                       {-guess.x, -guess.y});
-            if (back && std::abs(there->x + back->x) + std::abs(there->y + back->y) <
-                            kLargestReturnError * pixel) {
-                across[size_t(count)] = there->x, down[size_t(count++)] = there->y;
-            }
-        }
+    for (size_t index = 0; index < followed; ++index) {
+        const Shift there = forth[index].shift, home = back[index].shift;
+        if (back[index].found &&
+            std::abs(there.x + home.x) + std::abs(there.y + home.y) < kLargestReturnError * pixel)
+            across[size_t(count)] = there.x, down[size_t(count++)] = there.y;
     }
     if (!count) return {guess, 0};
     const Shift shift = {median(across, count), median(down, count)};

@@ -19,9 +19,12 @@ class Foreground {
         }
     }
 
-    // Of the part of a checked box that is inside the frame.
-    double share(const Box& box) const {
-        const Rect r = scaled_rect(box, 0.25).within(sums_.width() - 1, sums_.height() - 1);
+    static Rect cells(const Box& checked) { return scaled_rect(checked, 0.25); }
+
+    // Of the part that is inside the frame.
+    double share(const Box& checked) const { return share_of_cells(cells(checked)); }
+    double share_of_cells(const Rect& cells) const {
+        const Rect r = cells.within(sums_.width() - 1, sums_.height() - 1);
         if (r.empty()) return 0;
         const uint32_t *top = sums_.row(r.top), *bottom = sums_.row(r.bottom);
         const uint32_t sum = bottom[r.right] - bottom[r.left] - top[r.right] + top[r.left];

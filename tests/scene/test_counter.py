@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from scripted import BLUE, GREEN, RED, Floorshow
+from scripted import BLUE, FLOOR, GREEN, RED, Floorshow
 
 from camera_daemon.config import load_config
 from camera_daemon.messages import CrowdingEvent, EntryEvent, ExitEvent, LineEvent
@@ -147,12 +147,12 @@ def test_ids_survive_a_second_behind_someone_else():
             behind = (
                 500 + speed * time + random.normal(0, 2),
                 300 + slope * time + random.normal(0, 2),
-                RED + random.normal(0, 0.15, 4),
+                RED + random.normal(0, 0.15, 4) @ (RED, BLUE, GREEN, FLOOR),
             )
             front = (
                 500 + other * time + random.normal(0, 2),
                 325,
-                BLUE + random.normal(0, 0.15, 4),
+                BLUE + random.normal(0, 0.15, 4) @ (RED, BLUE, GREEN, FLOOR),
             )
             sightings = show.step(*[front, behind][: 1 if abs(time) < 0.5 else 2]).sightings
             ids.append([sighting.id for sighting in sorted(sightings, key=lambda own: own.box[0])])

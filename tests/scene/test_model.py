@@ -1,7 +1,10 @@
+import copy
+
 import numpy as np
 import pytest
 from helpers import boxes
 
+from camera_daemon._core import HeightPlane
 from camera_daemon.outcome import Trajectory
 from camera_daemon.scene.model import SceneModel
 from camera_daemon.service.scene_store import load_scene, save_scene, scene_path
@@ -45,6 +48,27 @@ def test_heights_are_learned_in_seconds_despite_early_mistakes(camera, seed):
     teach(scene, camera, random, np.arange(0.3, 4, 0.1))
     assert rescored(scene, people(camera, random, 50)).min() > 0.7
     assert rescored(scene, people(camera, random, 50, height=0.7)).max() < 0.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_surprise_has_unit_spread_over_the_planes_and_people_that_the_model_expects(seed):
+    random, count = np.random.default_rng(seed), 20_000
+    factors, mixing = np.array([0.05, 0.3, 0.4]), random.normal(0, 0.01, (3, 3))
+    plane = HeightPlane(factors, mixing @ mixing.T, 0.02)
+    x, y = random.uniform(0, 1, (2, count))
+    true = random.multivariate_normal(factors, mixing @ mixing.T, count).T
+    height = (true[0] * (x - 0.5) + true[1] * (y - 0.5) + true[2]) * random.normal(1, 0.02, count)
+    surprise = plane.surprise(np.column_stack([x - 0.1, y - height, x + 0.1, y]))
+    assert (surprise.mean(), surprise.std()) == pytest.approx((0, 1), abs=0.03)
+
+
+def test_a_copy_of_the_scene_stays_as_it_was():
+    scene, random = SceneModel(), np.random.default_rng(0)
+    teach(scene, CAMERAS["mast"], random, np.arange(0, 3, 0.1))
+    found = people(CAMERAS["mast"], random, 9)
+    copied, before = copy.deepcopy(scene), rescored(scene, found)
+    teach(scene, CAMERAS["knee level"], random, np.arange(3, 30, 0.1))
+    assert rescored(copied, found).tolist() == before.tolist() != rescored(scene, found).tolist()
 
 
 def test_a_moved_camera_learns_its_new_view():

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from helpers import boxes, trajectories
 
+from camera_daemon._core import DctDescriptor
 from camera_daemon.config import load_config
 from camera_daemon.outcome import Join
 from camera_daemon.tracking.methods import new_tracker
 from camera_daemon.tracking.tracker import Evidence
 from camera_daemon.vision.appearance import Appearance
 
-RED, BLUE, FLOOR = np.eye(3)
+RED, BLUE, FLOOR = np.eye(3, DctDescriptor.LENGTH)
 RATE = 10
 NEAREST = ["tracker.method=nearest", "tracker.largest_distance=0.4"]
 SETUPS = {
@@ -34,7 +35,7 @@ class Stage:
         evidence = Evidence(
             boxes(*[(x - 20, feet - 100, x + 20, feet) for x, feet, _, _ in people]),
             np.array([person[3] for person in people]),
-            np.array([person[2] for person in people]).reshape(-1, 3),
+            np.array([person[2] for person in people]).reshape(-1, len(FLOOR)),
             np.full(len(people), foreground),
             np.tile(under_tracks, (count, 1)),
             np.full(count, looked),
@@ -171,7 +172,7 @@ def test_slr_takes_a_prediction_that_looks_right_as_a_detection(under, verificat
     stage = Stage("slr", f"verification={verification}")
     stage.walk()
     for _ in range(10):
-        shown = stage.step(under_tracks=under + 0.1)
+        shown = stage.step(under_tracks=under + 0.1 * (RED + BLUE + FLOOR))
     assert bool(shown) == kept
     assert (stage.tracker.tracks[0].descriptor == RED).all()
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from helpers import boxes, picture_of, texture
 
+from camera_daemon._core import Scheduler
 from camera_daemon.boxes import NO_BOXES
 from camera_daemon.vision.picture import Background, measure_difference
 
@@ -65,8 +66,10 @@ def test_a_change_of_exposure_is_not_foreground(gain):
 def test_explained_foreground_is_left_out_of_that_answer_only():
     background = settled(texture(0))
     show(background, with_patches(texture(0), PERSON), 1)
-    upper_half = boxes((40, 24, 64, 56))
-    assert background.foreground_share(boxes(PERSON), upper_half) == pytest.approx(0.5, abs=0.02)
+    scheduler = Scheduler(np.array([(*PERSON, *EVERYWHERE, *PERSON, 64, 0)]))
+    scheduler.weigh(np.ones((1, 2)))
+    assert len(scheduler.plan(0, np.zeros((0, 6)), background, NO_BOXES, 0)) == 1
+    assert len(scheduler.plan(0, np.zeros((0, 6)), background, boxes(PERSON), 0)) == 0
     assert background.foreground_share(boxes(PERSON)) == pytest.approx(1, abs=0.02)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from camera_daemon.arrays import Array
-from tools.benchmark.contestants import CPU, Bench, Results, compete, mean
+from tools.benchmark.contestants import CPU, KERNELS_BY_AVX, Bench, Results, compete, mean
 from tools.copies import FORMS, write_copy, write_scaled
 from tools.shared import ROOT, SEQUENCES, SHARED
 from tools.short_clips import cut_clips
@@ -139,6 +139,21 @@ def forms(bench: Bench, pair: dict[str, list[str]]) -> None:
         summary("MOT17-09 enlarged to 1080p", compete(bench, pair, [large]))
 
 
+def with_avx(environment: Path, pair: dict[str, list[str]]) -> None:
+    rows = []
+    for avx in KERNELS_BY_AVX:
+        results = compete(Bench(environment, avx), pair, SEQUENCES)
+        ours, theirs = results["default"], results[BEST_PEER]
+        times = mean(ours, CPU), mean(theirs, CPU)
+        leads = times[1] / times[0], min(theirs[video][CPU] / ours[video][CPU] for video in ours)
+        rows.append([avx, *(f"{time:.2f}" for time in times), *(f"1/{lead:.1f}" for lead in leads)])
+    table(
+        "With AVX",
+        ["Up to", "default, ms", "0202, ms", "CPU of 0202", "On the worst sequence"],
+        rows,
+    )
+
+
 def record(bench: Bench) -> None:
     results = compete(
         bench, {preset: MAIN[preset] for preset in ("default", "slr", "icf")}, SEQUENCES
@@ -161,11 +176,11 @@ def main() -> None:
         "--cold-starts", action="store_true", help="add 3 s clips, and the empty ones"
     )
     parser.add_argument("--forms", action="store_true", help="add grey, squeezed and 1080p copies")
-    parser.add_argument("--avx", action="store_true", help="allow all instruction sets")
+    parser.add_argument("--avx", action="store_true", help="add the lead with AVX on both sides")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--record", action="store_true", help="only write tests/scores.json")
     arguments = parser.parse_args()
-    bench = Bench(arguments.environment, like_atom=not arguments.avx)
+    bench = Bench(arguments.environment)
     if arguments.record:
         record(bench)
         return
@@ -181,6 +196,8 @@ def main() -> None:
     pair = {name: MAIN[name] for name in ("default", BEST_PEER)}
     if arguments.forms:
         forms(bench, pair)
+    if arguments.avx:
+        with_avx(arguments.environment, pair)
     if arguments.cold_starts:
         with tempfile.TemporaryDirectory() as folder:
             summary("3 s clips", compete(bench, pair, cut_clips(SEQUENCES, Path(folder))))

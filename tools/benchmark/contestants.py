@@ -19,6 +19,7 @@ from tools.shared import SHARED
 
 AS_ATOM = SHARED / "bench/as_atom.py"
 NO_CPUID_FAULTING = 77
+KERNELS_BY_AVX = {"AVX2": "avx2", "AVX2_VNNI": "avx2", "ALL": "auto"}
 Result = dict[str, Any]
 CPU = "cpu_ms_per_frame"
 Results = dict[str, dict[str, Result]]
@@ -29,22 +30,23 @@ Results = dict[str, dict[str, Result]]
 class Bench:
     environment: Path
     """Made by shared/bench/setup."""
-    like_atom: bool
+    avx: str | None = None
+    """The newest instructions allowed, by oneDNN's name for them. Without it, an Atom's."""
 
     @cached_property
     def hides_avx(self) -> bool:
         probe = subprocess.run(
             [sys.executable, AS_ATOM, os.devnull], capture_output=True, check=False
         )
-        return self.like_atom and probe.returncode != NO_CPUID_FAULTING
+        return not self.avx and probe.returncode != NO_CPUID_FAULTING
 
     @property
     def method(self) -> str:
         if self.hides_avx:
             return "AVX hidden from both sides by as_atom.py"
-        if self.like_atom:
-            return "no CPUID faulting here, so oneDNN is capped at SSE4.1 and our kernels at SSE4.2"
-        return "all instruction sets on both sides"
+        if self.avx:
+            return f"up to {self.avx} on both sides"
+        return "no CPUID faulting here, so oneDNN is capped at SSE4.1 and our kernels at SSE4.2"
 
     def run(self, contestant: list[str], video: Path, truth: Path | None) -> Result:
         """A contestant is a peer's name, or settings for `camera-daemon track`."""
@@ -54,10 +56,8 @@ class Bench:
             if contestant and "=" not in contestant[0]:
                 result = self._timed(python, SHARED / "bench/peer.py", contestant[0], video, rows)
             else:
-                settings = [
-                    f"--set={setting}"
-                    for setting in contestant + ["picture.kernels=sse42"] * self.like_atom
-                ]
+                kernels = KERNELS_BY_AVX[self.avx] if self.avx else "sse42"
+                settings = [f"--set={own}" for own in (*contestant, f"picture.kernels={kernels}")]
                 result = self._timed(
                     sys.executable,
                     DAEMON,
@@ -98,7 +98,11 @@ class Bench:
         return counts
 
     def _timed(self, python: Path | str, *arguments: Path | str) -> Result:
-        limits = runpy.run_path(str(AS_ATOM))["READ_AT_START"] if self.like_atom else {}
+        limits = (
+            {"ONEDNN_MAX_CPU_ISA": self.avx}
+            if self.avx
+            else runpy.run_path(str(AS_ATOM))["READ_AT_START"]
+        )
         command = [python, *[AS_ATOM] * self.hides_avx, *arguments]
         result: Result = json.loads(subprocess.check_output(command, env=os.environ | limits))
         return result

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import zmq
 
+from camera_daemon._core import DctDescriptor
 from camera_daemon.config import load_config
 from camera_daemon.outcome import Outcome, Sighting
 from camera_daemon.scene.counter import Counter
@@ -80,9 +81,9 @@ def million(folder: Path) -> None:
                 Evidence(
                     boxes,
                     np.full(count, 0.95),
-                    np.zeros((count, 1)),
+                    np.zeros((count, DctDescriptor.LENGTH)),
                     np.ones(count),
-                    np.ones((tracks, 1)),
+                    np.ones((tracks, DctDescriptor.LENGTH)),
                     np.ones(tracks, bool),
                 )
             )

@@ -65,7 +65,7 @@ def main() -> None:
         elif name == "follow":
             follow_table(SHARED / "bench/follow.csv", SHARED / "data/score")
         else:
-            contest(Bench(arguments.environment, like_atom=True), name)
+            contest(Bench(arguments.environment), name)
 
 
 if __name__ == "__main__":
