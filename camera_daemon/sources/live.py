@@ -70,15 +70,20 @@ class Connection:
     def _read(self, stream: av.VideoStream) -> None:
         lost = CameraLostError("the stream ended")
         is_device = "v4l2" in self._container.format.name
+        now = time.monotonic()
         try:
             for packet in self._incoming():
+                before, now = now, time.monotonic()
                 if self._closing:
+                    break
+                if now - before >= TIMEOUT_S:  # FFmpeg gives up, and lets go of an old frame
+                    lost = CameraLostError("it has stopped sending")
                     break
                 if self._packets.qsize() > MOST_WAITING_PACKETS:
                     lost = CameraLostError("it sends faster than can be decoded")
                     break
                 if packet.stream is stream and packet.size:
-                    self._packets.put((time.monotonic(), _copied(packet) if is_device else packet))
+                    self._packets.put((now, _copied(packet) if is_device else packet))
         except av.FFmpegError as error:
             lost = _explained(error)
         finally:
@@ -88,6 +93,7 @@ class Connection:
         self, stream: av.VideoStream, clock: FrameClock, dropped: Callable[[], None]
     ) -> Generator[tuple[Frame, float]]:
         has_stamps = "jpeg" not in self._container.format.name  # FFmpeg makes up 25 a second
+        clock.forget_stamps()
         last_picture, skipping = time.monotonic(), False
         while time.monotonic() - last_picture < KEY_FRAME_PATIENCE_S:
             try:

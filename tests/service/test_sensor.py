@@ -117,6 +117,31 @@ def test_a_camera_clock_that_drifts_resets_or_wraps_leaves_durations_true(stamp)
     assert times[250:] - times[:-250] == pytest.approx(10, rel=0.02)
 
 
+@pytest.mark.parametrize("stall", [0.7, 2, 3.9])
+@pytest.mark.parametrize("catching_up", [1.5, 4, 1000])
+def test_frames_that_the_network_held_up_keep_their_times(stall, catching_up):
+    clock, true = FrameClock(), np.arange(0, 30, 0.1)
+    arrivals = np.where(true < 5, true, np.maximum(true, 5 + stall + (true - 5) / catching_up))
+    times = np.array([clock.time(*pair) for pair in zip(arrivals, true, strict=True)])
+    assert times == pytest.approx(true, abs=0.3)
+    assert np.diff(times) == pytest.approx(0.1, abs=0.031)
+
+
+@pytest.mark.parametrize("pause", [1, 3, 60])
+def test_a_pause_that_the_stamps_leave_out_is_soon_made_up_for(pause):
+    clock, stamps = FrameClock(), np.arange(0, 10, 0.04)
+    arrivals = stamps + pause * (stamps >= 5)
+    times = np.array([clock.time(*pair) for pair in zip(arrivals, stamps, strict=True)])
+    assert times[stamps > 5.5] == pytest.approx(arrivals[stamps > 5.5])
+
+
+def test_a_new_connection_does_not_pass_for_a_stall():
+    clock = FrameClock()
+    clock.time(10, 0.1)
+    clock.forget_stamps()
+    assert clock.time(13, 0.2) == 13
+
+
 def test_frames_that_come_in_bursts_keep_their_even_pace():
     clock = FrameClock()
     times = [clock.time(index // 5 * 0.2, index * 0.04) for index in range(200)]

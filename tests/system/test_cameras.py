@@ -1,5 +1,6 @@
 """Live sources that refuse, hang, die and come back."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -19,8 +20,11 @@ from camera_daemon.client import Cursor, Subscriber
 from camera_daemon.messages import ConditionEvent, FrameMessage, HealthMessage, TrajectoryMessage
 from camera_daemon.settings import VideoSettings
 from camera_daemon.sources import feed as feed_module
+from camera_daemon.sources.address import TIMEOUT_S, address_of
 from camera_daemon.sources.feed import Feed
+from camera_daemon.sources.live import CameraLostError, Connection
 from camera_daemon.sources.simulated import SimulatedScene
+from camera_daemon.sources.timing import FrameClock
 from camera_daemon.sources.walker import Walker
 
 SLOW_DAEMON = """
@@ -101,6 +105,25 @@ def test_a_server_that_is_killed_or_frozen_is_reported_and_found_again(
     assert daemon.returncode == 0
     assert "trying again" in said
     assert "w0rd" not in said
+
+
+@pytest.mark.parametrize("transport", ["tcp", "udp"])
+def test_the_frame_that_ffmpeg_gives_up_at_a_timeout_does_not_pass_for_a_new_one(transport, rtsp):
+    settings = VideoSettings(transport=transport, credentials=str(rtsp.credentials))
+    connection = eventually(lambda: _connection_or_none(rtsp.url, settings))
+    frames, arrivals = connection.frames(FrameClock(), lambda: None), []
+    next(frames)
+    rtsp.server.send_signal(signal.SIGSTOP)
+    frozen = time.monotonic()
+    time.sleep(0.2)  # a decoder that is behind waits for longer than the reader does
+    with pytest.raises(CameraLostError):
+        arrivals.extend(arrival for _, arrival in frames)
+    assert max(arrivals, default=frozen) < frozen + TIMEOUT_S / 2
+
+
+def _connection_or_none(url, settings):
+    with contextlib.suppress(CameraLostError):  # the sender may not have begun
+        return Connection(address_of(url, settings), settings)
 
 
 def test_a_password_in_the_url_works_and_shows_nowhere(rtsp, start, state, ctl):
