@@ -20,6 +20,7 @@ from camera_daemon.vision.picture import Background, Picture
 # At the start nothing has moved and no height is known, so the first frames get more work.
 START_BUDGETS, START_BUDGETS_A_FRAME = 16, 5
 SWEEPS_A_SECOND, SWEPT_PLACES = 4, 8
+CALM_SWEEPS_APART = 3  # the sweep is most of what an empty scene costs
 FULL_BUDGET_RATE = 12  # frames a second; closer frames differ less, and get down to half each
 FOOT_ROWS = np.linspace(0, 1.1, 45)  # in frame heights
 TRUSTED_REVISION, MOST_SURPRISE = 10, 3.5  # of the scene's heights, before they limit a scan
@@ -35,6 +36,8 @@ class Request(NamedTuple):
     """Of the tracks that are shown."""
     track_looks: Array
     """Per track: the box that its centre may be in, its height, and how urgent a look is."""
+    calm: bool
+    """There has been no track and no foreground for a while."""
 
 
 class Findings(NamedTuple):
@@ -144,7 +147,9 @@ class NetworkDetector:
         self._start_credit -= extra
         self._began = min(self._began, time)
         due = int((time - self._began) * SWEEPS_A_SECOND)
-        sweep, self._swept = 2000 if extra else SWEPT_PLACES * (due > self._swept), due
+        is_due = due - self._swept >= (CALM_SWEEPS_APART if request.calm else 1)
+        sweep = 2000 if extra else SWEPT_PLACES * is_due
+        self._swept = due if sweep else self._swept
         places.weigh(self._scene)
         looks = places.scheduler.plan(time, request.track_looks, background, request.tracked, sweep)
         found, taken = network.detect(

@@ -27,8 +27,7 @@ from camera_daemon.vision.model_file import MOST_BYTES
 from camera_daemon.vision.picture import SHORTEST_SIDE, new_picture
 
 AROUND_TRACKING = {"floor", "counts", "video", "journal"}
-# With no track and no foreground for a while, a few frames a second are enough to notice someone.
-CALM_S, CALM_PERIOD_S = 2.0, 0.23
+CALM_PERIOD_S = 0.23  # in a calm scene, a few frames a second are enough to notice someone
 STIRRING_PIXELS = 120  # a quarter of the smallest person
 SAME_ASPECT = 0.03
 TICK_S = 2.0**-20
@@ -96,7 +95,7 @@ class Pipeline:
             self._lay_out(self._config)
         view = self._view = self._view or self._new_view(frame, time)
         seconds = max(time - view.tracker.time, 0)
-        if view.tracker.time - view.last_stir > CALM_S and seconds < CALM_PERIOD_S:
+        if view.is_calm and seconds < CALM_PERIOD_S:
             return Outcome()
         view.picture, view.previous = view.previous, view.picture
         view.picture.load(frame.planes, frame.full_range)
@@ -174,7 +173,9 @@ class Pipeline:
         predicted = tracker.boxes()
         shown = predicted[[track.shown or track.id is None for track in tracker.tracks]]
         if detect:
-            request = Request(time, seconds, view.picture, view.background, shown, tracker.looks())
+            request = Request(
+                time, seconds, view.picture, view.background, shown, tracker.looks(), view.is_calm
+            )
             findings = self._detector.detect(request)
         else:
             findings = Findings(NO_BOXES, np.zeros(0), np.zeros(0), np.zeros(len(predicted), bool))

@@ -13,6 +13,7 @@ from camera_daemon.vision.picture import Background, new_picture, working_size
 
 HOLD_MARGIN = 0.04  # heights: a box is never exact, and limbs stick out
 MASKED_S = 3.0
+CALM_S = 2.0
 
 
 class View:
@@ -27,6 +28,10 @@ class View:
         self._masked, self._masked_at = NO_BOXES, first.time
         """The people last seen in masks. They have no track, and must not be learned either."""
         self.tracker = new_tracker(config.tracker, *size, looks, scene.traffic.is_exit)
+
+    @property
+    def is_calm(self) -> bool:
+        return self.tracker.time - self.last_stir > CALM_S
 
     def is_fresh(self, box: Box) -> bool:
         """Whether the box is foreground, and not just because the light has changed everywhere."""

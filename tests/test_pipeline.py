@@ -106,6 +106,21 @@ def test_a_crowd_does_not_raise_the_work_above_the_budget(monkeypatch):
     assert len(outcomes[-2].sightings) >= 13
 
 
+def test_an_empty_scene_is_still_swept_but_seldom(monkeypatch):
+    detect, times, swept = Network.detect, [], []
+
+    def noting(network, picture, background, looks, *limits):
+        swept.extend(times[-1:] if len(looks) else [])
+        return detect(network, picture, background, looks, *limits)
+
+    monkeypatch.setattr(Network, "detect", noting)
+    pipeline = Pipeline(load_config())
+    for frame in SimulatedScene([], 10, 10).frames():
+        times.append(frame.time)
+        pipeline.step(frame)
+    assert 7 <= sum(time > 3 for time in swept) <= 10
+
+
 def test_an_empty_scene_rests_and_still_notices_someone_at_once():
     scene, stages = SimulatedScene([Walker(((6, -3, 9), (9, 1, 9)))], 7, 25), []
     pipeline, looked = Pipeline(load_config(), stages.append), []
